@@ -1,0 +1,50 @@
+// All that a hart sees of the machine around it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::cpu {
+
+using Address = std::uint64_t;
+
+/// A run of addresses that are all backed in the same way.
+struct Region {
+  enum class Kind {
+    device,  ///< Not memory: accesses go to the bus, which may refuse them.
+    ram,     ///< The node's own memory. `host - begin` is the same in all of a node's ram regions.
+    image,   ///< Code and constants that many nodes share. The bytes at `host` never change.
+  };
+
+  Kind kind;
+  Address begin, end;
+  std::byte* host;  ///< Where `begin` is on the host.
+};
+
+/// During every call but `region_at`, the hart's pc, registers and counters are those from just
+/// before the instruction that caused it. Calls may suspend the hart's fiber, and may change its
+/// clock, deadline and interrupt lines.
+class Bus {
+ public:
+  /// The longest region round `address`. It holds until Hart::memory_map_changed is called.
+  virtual Region region_at(Address address) = 0;
+
+  /// Turns the image region round `address` into ram, for this node only, before a store to it.
+  virtual void make_private(Address address) = 0;
+
+  /// These return false for an access fault. PMP has already allowed the access.
+  virtual bool read_device(Address address, unsigned bytes, std::uint64_t& value) = 0;
+  virtual bool write_device(Address address, unsigned bytes, std::uint64_t value) = 0;
+
+  /// Waits until the rest of the machine has caught up with the hart's clock, brings the interrupt
+  /// lines up to date, and sets the next deadline.
+  virtual void observe() = 0;
+
+  /// `wfi`: the same, but sleeps on until there is a reason to wake.
+  virtual void sleep() = 0;
+
+ protected:
+  ~Bus() = default;
+};
+
+}  // namespace weft::cpu

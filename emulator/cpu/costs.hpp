@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/parameters.hpp"
+
+namespace weft::cpu {
+
+/// Cycles that an instruction of each class takes.
+struct Costs {
+  std::uint32_t alu = 1;
+  std::uint32_t multiply = 3;
+  std::uint32_t divide = 20;
+  std::uint32_t load = 2;
+  std::uint32_t store = 1;
+  std::uint32_t branch = 1;
+  std::uint32_t floating_point = 2;
+  std::uint32_t floating_divide = 20;
+  std::uint32_t trap = 40;   ///< Entering a trap, and again for `mret`.
+  std::uint32_t device = 3;  ///< Added to a load or store that reaches a device.
+
+  /// Declares the keys under node.cycles.
+  void declare(sim::Parameters& parameters);
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,80 @@
+// The network as its users see it: it moves opaque packets between nodes. It promises no order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "network/topology/topology.hpp"
+#include "sim/partition.hpp"
+
+namespace weft::network {
+
+/// Requests and replies travel on separate virtual channels, so neither can block the other.
+enum class Lane : std::uint8_t { request, reply };
+inline constexpr unsigned lanes = 2;
+
+/// Where a packet is going.
+struct Destination {
+  enum class Kind : std::uint8_t {
+    node,
+    link,       ///< Whichever node is at the far end of one of the source's own links.
+    group,      ///< The nodes in Packet::group. Routers copy the packet.
+    broadcast,  ///< Every node but the source. Routers copy the packet.
+  };
+  Kind kind = Kind::node;
+  std::uint32_t number = 0;  ///< The node or the link.
+};
+
+/// What a network interface writes in the header flit, for the interface at the other end.
+struct Label {
+  std::uint64_t words[2] = {};
+};
+
+/// A view of a packet, good for the length of the call that it is passed to.
+struct Packet {
+  NodeId source = 0;
+  /// On arrival: for `link`, the receiver's own number for that link. Under software switching, a
+  /// `node` other than the receiver means that the receiver must send the packet on.
+  Destination destination;
+  Lane lane = Lane::request;
+  Label label;
+  std::span<const std::byte> payload;  ///< With the header, it decides the length in flits.
+  std::span<const NodeId> group;  ///< Sorted, without repeats or the source. Only when sending.
+};
+
+/// A node's end of the network. Calls come from the network's own events, in the node's partition,
+/// and may call straight back into the network.
+class Endpoint {
+ public:
+  /// A packet's head wants to leave the network. True promises room for it. After false the packet
+  /// stays where it is, and nothing more is offered on that lane until Network::resume.
+  virtual bool admit(const Packet& packet) = 0;
+  /// The tail of an admitted packet has arrived.
+  virtual void deliver(const Packet& packet) = 0;
+  /// There is room to send on `lane` again, after Network::can_send said that there was none.
+  virtual void room_to_send(Lane lane) = 0;
+
+ protected:
+  ~Endpoint() = default;
+};
+
+/// One partition's share of a network: the routers of its nodes, as sim::Division divides them.
+/// While no flit can move, it has no event pending.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  virtual void attach(NodeId node, Endpoint& endpoint) = 0;
+
+  /// Whether the node's short injection queue for `lane` can take a packet now.
+  virtual bool can_send(NodeId node, Lane lane) = 0;
+  /// Copies `packet` into the injection queue of `node`, which has room. The destination is valid,
+  /// and may be `node` itself. `packet.source` differs from `node` only when software forwards.
+  virtual void send(NodeId node, const Packet& packet) = 0;
+  /// The endpoint that refused a packet on `lane` may have room now.
+  virtual void resume(NodeId node, Lane lane) = 0;
+};
+
+}  // namespace weft::network

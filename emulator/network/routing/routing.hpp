@@ -1,0 +1,45 @@
+// A routing algorithm: which outputs a packet may take from a router.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "network/topology/topology.hpp"
+#include "sim/random.hpp"
+
+namespace weft::network {
+
+/// What a packet's header holds for the routers.
+struct RouteHeader {
+  NodeId source = 0;
+  NodeId target = 0;
+  std::uint64_t state = 0;  ///< The algorithm's own: a phase, a chosen node, a source route.
+};
+
+/// One way to leave a router.
+struct Hop {
+  PortId port;
+  /// A lane's virtual channels are split evenly among the algorithm's classes.
+  std::uint32_t channel_class;
+  /// The router takes a free hop of the lowest rank; its selection function breaks ties.
+  std::uint32_t rank;
+  std::uint64_t state;  ///< The header's state once the hop is taken.
+};
+
+/// It holds no changing state, so all partitions share one.
+class Routing {
+ public:
+  virtual ~Routing() = default;
+
+  /// How many classes of virtual channel it needs to be free of deadlock.
+  virtual std::uint32_t channel_classes() const = 0;
+
+  /// The first state of a packet's header. All chance is drawn here, from the source's stream. A
+  /// packet that has been deflected starts again, as if from the router that it is in.
+  virtual std::uint64_t start(RouterId from, NodeId target, sim::Random& random) const = 0;
+
+  /// Appends the hops that the packet may take, in order of rank. None means that it has arrived.
+  virtual void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const = 0;
+};
+
+}  // namespace weft::network

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+namespace weft::sim {
+
+/// A stretch of zeroed address space that costs memory only where it is touched. Per-node memory
+/// and stacks are carved from a few of these, because Linux allows only 65,530 mappings.
+class Arena {
+ public:
+  /// Throws an InputError if the host has not that much address space.
+  explicit Arena(std::size_t bytes);
+  ~Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  std::byte* data_;
+  std::size_t size_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sim/time.hpp"
+
+namespace weft::sim {
+
+/// Something that an event can be addressed to.
+class Handler {
+ public:
+  virtual void handle(std::uint64_t data) = 0;
+
+ protected:
+  ~Handler() = default;
+};
+
+/// A handler that calls one member function of its owner.
+template <class Owner, void (Owner::*Method)(std::uint64_t)>
+class MethodHandler final : public Handler {
+ public:
+  explicit MethodHandler(Owner& owner) : owner_(owner) {}
+  void handle(std::uint64_t data) override { (owner_.*Method)(data); }
+
+ private:
+  Owner& owner_;
+};
+
+struct Event {
+  Time time;
+  std::uint64_t order;  ///< Breaks ties: the sender, then the sender's sequence number.
+  Handler* handler;
+  std::uint64_t data;
+
+  bool before(const Event& other) const {
+    return time != other.time ? time < other.time : order < other.order;
+  }
+};
+
+/// Events in order of (time, order). Times never go backwards, so this is a radix queue: an event
+/// sits in a bucket chosen by the highest digit in which its time differs from the present, and
+/// moves down at most once a digit. Only simultaneous events are ever sorted.
+class EventQueue {
+ public:
+  /// `event.time` is not before that of the last event popped.
+  void push(const Event& event);
+  /// The earliest event. The queue is not empty.
+  Event pop();
+  /// The time of the earliest event, or `never`.
+  Time next_time() const { return next_time_; }
+
+ private:
+  static constexpr unsigned digit_bits = 6, digits = 1 << digit_bits, levels = 11;
+
+  struct Bucket {
+    std::vector<Event> events;
+    Time earliest = never;
+  };
+
+  void file(const Event& event);
+  std::size_t first_bucket() const;
+  void advance();
+
+  Time present_ = 0;
+  Time next_time_ = never;
+  std::vector<Event> due_;   ///< Events of the present, latest first.
+  std::vector<Event> late_;  ///< Events pushed at the present, as a heap.
+  std::uint64_t used_levels_ = 0;
+  std::array<std::uint64_t, levels> used_digits_{};
+  std::array<Bucket, std::size_t{levels} * digits> buckets_;
+};
+
+}  // namespace weft::sim

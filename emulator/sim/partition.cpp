@@ -1,0 +1,81 @@
+#include "sim/partition.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/bytes.hpp"
+
+namespace weft::sim {
+namespace {
+
+struct Envelope {
+  Time time;
+  std::uint64_t order;
+  std::uint64_t mailbox;
+  std::uint64_t size;
+};
+
+}  // namespace
+
+Partition::Partition(PartitionId id, std::uint32_t partitions) : id_(id), outboxes_(partitions) {}
+
+MailboxId Partition::open_mailbox(Mailbox& mailbox) {
+  mailboxes_.push_back(&mailbox);
+  return static_cast<MailboxId>(mailboxes_.size() - 1);
+}
+
+void Partition::mail(Sender& sender, Time time, PartitionId to, MailboxId mailbox,
+                     std::span<const std::byte> head, std::span<const std::byte> tail) {
+  if (to == id_) return enqueue(time, sender.next_order(), mailbox, head, tail);
+  const Envelope envelope{time, sender.next_order(), mailbox, head.size() + tail.size()};
+  append(outboxes_[to], bytes_of(envelope));
+  append(outboxes_[to], head);
+  append(outboxes_[to], tail);
+  earliest_mail_ = std::min(earliest_mail_, time);
+}
+
+void Partition::stop_at(Time time) {
+  stop_time_ = std::min(stop_time_, time);
+  window_end_ = std::min(window_end_, time);
+}
+
+void Partition::run_window(Time end) {
+  window_end_ = end;
+  while (queue_.next_time() < window_end_) {
+    const Event event = queue_.pop();
+    now_ = event.time;
+    event.handler->handle(event.data);
+  }
+}
+
+void Partition::accept(std::span<const std::byte> outbox) {
+  while (!outbox.empty()) {
+    const auto envelope = take<Envelope>(outbox);
+    enqueue(envelope.time, envelope.order, static_cast<MailboxId>(envelope.mailbox),
+            outbox.first(envelope.size), {});
+    outbox = outbox.subspan(envelope.size);
+  }
+}
+
+void Partition::enqueue(Time time, std::uint64_t order, MailboxId mailbox,
+                        std::span<const std::byte> head, std::span<const std::byte> tail) {
+  if (free_letters_.empty()) {
+    free_letters_.push_back(letters_.size());
+    letters_.emplace_back();
+  }
+  const std::uint64_t index = free_letters_.back();
+  free_letters_.pop_back();
+  Letter& letter = letters_[index];
+  letter.mailbox = mailbox;
+  letter.content.assign(head.begin(), head.end());
+  append(letter.content, tail);
+  queue_.push({time, order, this, index});
+}
+
+void Partition::handle(std::uint64_t letter) {
+  // The receiver may send mail and so move `letters_`, but the content's own storage stays put.
+  mailboxes_[letters_[letter].mailbox]->receive(letters_[letter].content);
+  free_letters_.push_back(letter);
+}
+
+}  // namespace weft::sim

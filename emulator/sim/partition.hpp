@@ -1,0 +1,131 @@
+// A partition owns some nodes and their routers, and runs their events in order. It reaches other
+// partitions only by time-stamped mail, so results do not depend on how the machine is divided.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/event_queue.hpp"
+#include "sim/time.hpp"
+
+namespace weft::sim {
+
+using PartitionId = std::uint32_t;
+
+/// The model fact that orders simultaneous events: who posted one, and as their how-manyth.
+class Sender {
+ public:
+  static constexpr std::uint32_t most_nodes = 1U << 22;
+
+  /// Hardware that is no part of a node, such as a network. Its events come before the nodes'.
+  static constexpr Sender shared(std::uint32_t index) { return Sender(index); }
+  static constexpr Sender node(std::uint32_t node) { return Sender(shared_senders + node); }
+
+  constexpr std::uint64_t next_order() { return order_++; }
+
+ private:
+  static constexpr std::uint32_t shared_senders = 256;
+  constexpr explicit Sender(std::uint32_t id) : order_(std::uint64_t{id} << 41) {}
+  std::uint64_t order_;
+};
+
+/// Receives mail. Mail is plain bytes, since it may come from another process.
+class Mailbox {
+ public:
+  virtual void receive(std::span<const std::byte> mail) = 0;
+
+ protected:
+  ~Mailbox() = default;
+};
+
+using MailboxId = std::uint32_t;
+
+/// Divides things numbered from 0 into equal runs, one a partition.
+class Division {
+ public:
+  constexpr Division(std::uint32_t things, std::uint32_t partitions)
+      : things_(things), partitions_(partitions) {}
+
+  constexpr std::uint32_t begin(PartitionId id) const {
+    return static_cast<std::uint32_t>((things_ * id + partitions_ - 1) / partitions_);
+  }
+  constexpr std::uint32_t end(PartitionId id) const { return begin(id + 1); }
+  constexpr PartitionId owner(std::uint32_t thing) const {
+    return static_cast<PartitionId>(thing * partitions_ / things_);
+  }
+
+ private:
+  std::uint64_t things_, partitions_;
+};
+
+class Partition final : private Handler {
+ public:
+  Partition(PartitionId id, std::uint32_t partitions);
+
+  PartitionId id() const { return id_; }
+  std::uint32_t partitions() const { return static_cast<std::uint32_t>(outboxes_.size()); }
+  Time now() const { return now_; }
+
+  /// Has `handler`, which lives in this partition, called at `time`, which is not in the past.
+  void post(Sender& sender, Time time, Handler& handler, std::uint64_t data = 0) {
+    queue_.push({time, sender.next_order(), &handler, data});
+  }
+
+  /// Every partition opens the same mailboxes in the same order, so that an id means the same in
+  /// all.
+  MailboxId open_mailbox(Mailbox& mailbox);
+
+  /// Delivers `head` and `tail`, joined, to a mailbox of any partition. `time` is at least the
+  /// simulation's lookahead from now.
+  void mail(Sender& sender, Time time, PartitionId to, MailboxId mailbox,
+            std::span<const std::byte> head, std::span<const std::byte> tail = {});
+
+  /// Ends the run, in all partitions, before the events of `time`, which is at least the lookahead
+  /// from now. The earliest request holds.
+  void stop_at(Time time);
+
+  /// Nothing happens in this partition before this time, unless the running event causes it.
+  Time quiet_until() const {
+    return queue_.next_time() < window_end_ ? queue_.next_time() : window_end_;
+  }
+
+  /// Moves the clock to `time` if nothing else happens until after then. It saves the running
+  /// event from posting itself again only to be the next to run.
+  bool try_advance(Time time) {
+    if (time >= quiet_until()) return false;
+    now_ = time;
+    return true;
+  }
+
+ private:
+  friend class Simulation;
+
+  /// Mail on its way to one partition.
+  using Outbox = std::vector<std::byte>;
+
+  struct Letter {
+    MailboxId mailbox;
+    std::vector<std::byte> content;
+  };
+
+  void run_window(Time end);
+  void accept(std::span<const std::byte> outbox);
+  void enqueue(Time time, std::uint64_t order, MailboxId mailbox, std::span<const std::byte> head,
+               std::span<const std::byte> tail);
+  void handle(std::uint64_t letter) override;
+
+  PartitionId id_;
+  Time now_ = 0;
+  Time window_end_ = 0;
+  Time stop_time_ = never;
+  Time earliest_mail_ = never;  ///< In the outboxes.
+  EventQueue queue_;
+  std::vector<Mailbox*> mailboxes_;
+  std::vector<Outbox> outboxes_;
+  std::vector<Letter> letters_;
+  std::vector<std::uint64_t> free_letters_;
+};
+
+}  // namespace weft::sim

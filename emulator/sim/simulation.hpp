@@ -1,0 +1,48 @@
+// Runs partitions side by side, in windows of emulated time. No partition can affect another
+// sooner than the lookahead, so each may run a window of that length without hearing from the rest.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sim/partition.hpp"
+
+namespace weft::sim {
+
+class Simulation {
+ public:
+  enum class End {
+    idle,     ///< No event is left.
+    stopped,  ///< A partition asked to stop.
+    paused,   ///< The given time has come; the run can go on.
+  };
+
+  /// Partition 0 runs on the calling thread, and each of the others on a thread of its own.
+  explicit Simulation(std::uint32_t partitions);
+  ~Simulation();
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  std::uint32_t partitions() const;
+
+  /// Calls `work` for every partition at once, each on its own thread, and rethrows the exception
+  /// of the lowest that failed. A partition's contents are built and destroyed this way.
+  void for_each_partition(const std::function<void(Partition&)>& work);
+
+  /// Runs all events before `until`. `lookahead` is the least delay of mail between partitions.
+  End run(Time lookahead, Time until = never);
+
+  /// When the next event is due, or `never`.
+  Time next_time() const;
+
+ private:
+  class Team;
+
+  void run_partition(Partition& partition, Time lookahead, Time until);
+
+  std::unique_ptr<Team> team_;
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,33 @@
+// Emulated time, and the clocks that divide it into cycles.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace weft::sim {
+
+using Time = std::uint64_t;  ///< Picoseconds since the machine started.
+using Cycle = std::uint64_t;
+
+inline constexpr Time never = std::numeric_limits<Time>::max();
+inline constexpr Time nanosecond = 1'000;
+inline constexpr Time microsecond = 1'000'000;
+inline constexpr Time second = 1'000'000'000'000;
+
+/// A clock whose period is the nearest whole number of picoseconds. Cycle 0 begins at time 0.
+class Clock {
+ public:
+  constexpr explicit Clock(std::uint64_t hertz) : period_((second + hertz / 2) / hertz) {}
+
+  constexpr Time period() const { return period_; }
+  constexpr Time time_of(Cycle cycle) const { return cycle * period_; }
+  /// The cycle that is under way at `time`.
+  constexpr Cycle cycle_at(Time time) const { return time / period_; }
+  /// The first cycle that begins at or after `time`.
+  constexpr Cycle cycle_from(Time time) const { return (time + period_ - 1) / period_; }
+
+ private:
+  Time period_;
+};
+
+}  // namespace weft::sim

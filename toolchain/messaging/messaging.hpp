@@ -1,0 +1,68 @@
+// Matched messages between nodes, the same on every network interface. The native library, MPI and
+// channels are built on this. It is ready before `main` starts, and start-up sends no messages.
+//
+// Messages from one node in one context match in the order sent, and receives in the order posted.
+#pragma once
+
+#include <cstdint>
+
+#include "messaging/request.hpp"
+
+namespace weft::messaging {
+
+std::int32_t this_node();
+std::int32_t node_count();
+
+/// The node's clock.
+std::uint64_t cycles();
+std::uint64_t picoseconds_per_cycle();
+
+/// Starts a request, which may be done on return. A node may send to itself.
+void post(Request& request);
+
+/// Moves messages along, without waiting. For calls such as MPI_Test: when the program does little
+/// but call this in vain, it sleeps a moment, so that polling costs the host little.
+void poll();
+
+/// Moves messages along, and sleeps until that has finished a request, a message has begun to wait
+/// for a receive, the control network has answered, or the clock has reached `deadline`. It returns
+/// at once if any of that happened since it last returned, and it may return early.
+void wait_for_progress(std::uint64_t deadline = UINT64_MAX);
+
+inline void wait(const Request& request) {
+  while (!request.done()) wait_for_progress();
+}
+
+/// Whether Operation::multicast is to be had.
+bool has_multicast();
+
+/// The control network combines one word from every node. All nodes make the same calls in the
+/// same order, one at a time.
+bool has_control_network();
+enum class Combine : std::uint8_t {
+  add,
+  bit_or,
+  bit_and,
+  bit_xor,
+  min,
+  max,
+  min_unsigned,
+  max_unsigned
+};
+/// With `scan`, node n gets the result over nodes 0 to n; otherwise all get the total.
+void start_combine(Combine how, bool scan, std::uint64_t value);
+bool finish_combine(std::uint64_t& result);  ///< False while the answer is still to come.
+
+/// While one of these lives, the node's busy time counts as communicating. They nest.
+class Communicating {
+ public:
+  Communicating();
+  ~Communicating();
+  Communicating(const Communicating&) = delete;
+  Communicating& operator=(const Communicating&) = delete;
+};
+
+/// Ends the run on all nodes, with this exit status.
+[[noreturn]] void abort_machine(int status);
+
+}  // namespace weft::messaging
