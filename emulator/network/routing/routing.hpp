@@ -13,7 +13,8 @@ namespace weft::network {
 struct RouteHeader {
   NodeId source = 0;
   NodeId target = 0;
-  std::uint64_t state = 0;  ///< The algorithm's own: a phase, a chosen node, a source route.
+  std::uint64_t state = 0;   ///< The algorithm's own: a phase, a chosen node, a source route.
+  std::uint32_t serial = 0;  ///< How many packets the source sent before. Cyclic routing reads it.
 };
 
 /// One way to leave a router.
@@ -36,10 +37,23 @@ class Routing {
 
   /// The first state of a packet's header. All chance is drawn here, from the source's stream. A
   /// packet that has been deflected starts again, as if from the router that it is in.
-  virtual std::uint64_t start(RouterId from, NodeId target, sim::Random& random) const = 0;
+  virtual std::uint64_t start(RouterId from, NodeId target, sim::Random& random) const {
+    const std::uint64_t count = choices(from, target);
+    return first_state(from, target, count > 1 ? random.below(count) : 0);
+  }
+
+  /// The first states that `start` draws from, numbered so that a check can try them all.
+  virtual std::uint64_t choices(RouterId /*from*/, NodeId /*target*/) const { return 1; }
+  virtual std::uint64_t first_state(RouterId /*from*/, NodeId /*target*/,
+                                    std::uint64_t /*choice*/) const {
+    return 0;
+  }
 
   /// Appends the hops that the packet may take, in order of rank. None means that it has arrived.
   virtual void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const = 0;
+
+  /// Whether it is free of deadlock by construction, when it has all its classes.
+  virtual bool deadlock_free() const { return false; }
 };
 
 }  // namespace weft::network

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace weft::network {
@@ -11,6 +13,9 @@ using NodeId = std::uint32_t;
 /// Router n belongs to node n. Routers from `nodes()` upwards are switches, which have no node.
 using RouterId = std::uint32_t;
 using PortId = std::uint32_t;
+
+inline constexpr std::uint32_t most_nodes = 1U << 22;
+inline constexpr std::uint32_t most_ports = 1U << 27;  ///< Of all routers together.
 
 /// The far end of the channel that leaves an output port.
 struct Channel {
@@ -25,6 +30,9 @@ struct Channel {
 class Topology {
  public:
   virtual ~Topology() = default;
+
+  /// As a user would write it: "mesh:8x8".
+  const std::string& name() const { return name_; }
 
   std::uint32_t nodes() const { return nodes_; }
   std::uint32_t routers() const { return static_cast<std::uint32_t>(first_port_.size() - 1); }
@@ -43,7 +51,26 @@ class Topology {
   /// Whether the switch is a bus: it carries one packet at a time.
   virtual bool is_bus(RouterId /*router*/) const { return false; }
 
+  /// The routing that "auto" stands for.
+  virtual std::string_view default_routing() const { return "table"; }
+
  protected:
+  /// Adds routers with unwired ports, and returns the first. Throws an InputError past most_ports.
+  RouterId add_routers(std::uint64_t count, std::uint64_t ports);
+  /// The same, for the routers of nodes, which come first.
+  void add_nodes(std::uint32_t count, std::uint64_t ports);
+  /// Wires a one-way channel.
+  void connect(Channel from, Channel to) { channels_[port_index(from.router, from.port)] = to; }
+  /// Wires a two-way link.
+  void join(Channel a, Channel b) {
+    connect(a, b);
+    connect(b, a);
+  }
+
+ private:
+  friend class TopologyRegistry;
+
+  std::string name_;
   std::uint32_t nodes_ = 0;
   std::vector<std::uint32_t> first_port_{0};
   std::vector<Channel> channels_;

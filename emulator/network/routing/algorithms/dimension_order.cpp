@@ -1,0 +1,114 @@
+// Dimension order, lowest first: XY on a mesh, E-cube on a hypercube (Dally and Seitz, 1987).
+#include <algorithm>
+#include <bit>
+
+#include "network/routing/algorithms/algorithms.hpp"
+#include "network/topology/kinds/grid.hpp"
+
+namespace weft::network {
+namespace {
+
+class ECube final : public Routing {
+ public:
+  std::uint32_t channel_classes() const override { return 1; }
+  bool deadlock_free() const override { return true; }
+
+  void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
+    if (here == header.target) return;
+    hops.push_back({static_cast<PortId>(std::countr_zero(here ^ header.target)), 0, 0, 0});
+  }
+};
+
+/// The lowest dimension in which two nodes differ, and their coordinates in it.
+struct Difference {
+  std::uint32_t dimension = 0, at = 0, goal = 0;
+
+  Difference(const std::vector<Divisor>& sides, NodeId here, NodeId target) {
+    for (;; ++dimension) {
+      at = sides[dimension].take_digit(here);
+      goal = sides[dimension].take_digit(target);
+      if (at != goal) return;
+    }
+  }
+};
+
+class MeshOrder final : public Routing {
+ public:
+  explicit MeshOrder(const Grid& grid) : sides_(grid.sides()) {}
+
+  std::uint32_t channel_classes() const override { return 1; }
+  bool deadlock_free() const override { return true; }
+
+  void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
+    if (here == header.target) return;
+    const auto [dimension, at, goal] = Difference(sides_, here, header.target);
+    hops.push_back({2 * dimension + (goal < at ? 1 : 0), 0, 0, 0});
+  }
+
+ private:
+  std::vector<Divisor> sides_;
+};
+
+/// As in BookSim, a packet keeps one class for a whole dimension: class 1 if it enters above its
+/// target. In each direction, one class then never wraps round and the other never passes half-way.
+class TorusOrder final : public Routing {
+ public:
+  explicit TorusOrder(const Grid& grid) : sides_(grid.sides()) {}
+
+  std::uint32_t channel_classes() const override {
+    // In a ring of up to three, no packet takes two channels.
+    return std::ranges::max(sides_, {}, &Divisor::value).value() > 3 ? 2 : 1;
+  }
+  bool deadlock_free() const override { return true; }
+
+  std::uint64_t choices(RouterId from, NodeId target) const override {
+    std::uint64_t count = 1;
+    for (const Divisor& side : sides_) {
+      const std::uint32_t at = side.take_digit(from);
+      const std::uint32_t goal = side.take_digit(target);
+      if (2 * (std::max(at, goal) - std::min(at, goal)) == side.value()) count *= 2;
+    }
+    return count;
+  }
+  std::uint64_t first_state(RouterId, NodeId, std::uint64_t choice) const override {
+    return choice << coins_shift;
+  }
+
+  void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
+    if (here == header.target) return;
+    const auto [dimension, at, goal] = Difference(sides_, here, header.target);
+    const std::uint32_t side = sides_[dimension].value();
+    const std::uint32_t upwards = goal > at ? goal - at : goal + side - at;
+    std::uint64_t coins = header.state >> coins_shift;
+    bool down = 2 * upwards > side;
+    if (2 * upwards == side) {
+      down = (coins & 1) != 0;
+      coins >>= 1;
+    }
+    auto leg = static_cast<std::uint32_t>(header.state) & ((1U << coins_shift) - 1);
+    if (leg / 2 != dimension + 1) leg = 2 * (dimension + 1) + (at > goal && side > 3 ? 1 : 0);
+    hops.push_back({2 * dimension + (down ? 1 : 0), leg & 1, 0, coins << coins_shift | leg});
+  }
+
+ private:
+  /// The state holds the class, then the dimension plus 1, then a coin for each half-way tie.
+  static constexpr unsigned coins_shift = 6;
+
+  std::vector<Divisor> sides_;
+};
+
+std::unique_ptr<Routing> make(const RoutingRequest& request) {
+  const auto* grid = dynamic_cast<const Grid*>(&request.topology);
+  if (grid == nullptr) return nullptr;
+  if (grid->form() == Grid::Form::hypercube) return std::make_unique<ECube>();
+  if (grid->form() == Grid::Form::mesh) return std::make_unique<MeshOrder>(*grid);
+  return std::make_unique<TorusOrder>(*grid);
+}
+
+}  // namespace
+
+RoutingKind algorithms::dimension_order() {
+  return {"dimension-order", make, "a mesh, a torus, a ring or a hypercube"};
+}
+
+}  // namespace weft::network

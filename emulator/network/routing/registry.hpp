@@ -1,0 +1,65 @@
+// From the machine file's `network.routing` to a Routing.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "network/routing/routing.hpp"
+#include "network/topology/topology.hpp"
+#include "sim/parameters.hpp"
+
+namespace weft::network {
+
+struct RoutingConfig;
+class RoutingRegistry;
+
+/// What an algorithm is built from.
+struct RoutingRequest {
+  const RoutingConfig& config;
+  const Topology& topology;
+  const RoutingRegistry& registry;
+
+  /// The topology's default routing, for an algorithm that builds on it.
+  std::unique_ptr<Routing> make_default() const;
+};
+
+struct RoutingKind {
+  std::string name;
+  /// Returns null if the algorithm does not suit the topology. May throw an InputError.
+  std::function<std::unique_ptr<Routing>(const RoutingRequest&)> make;
+  std::string needs = {};  ///< What suits it, if not all does: "a mesh or a hypercube".
+};
+
+/// Starts with weft's own algorithms. A program may add more.
+class RoutingRegistry {
+ public:
+  RoutingRegistry();
+
+  void add(RoutingKind kind) { kinds_.push_back(std::move(kind)); }
+  std::vector<std::string> names() const;
+
+  /// The routing refers to `topology`, which must outlive it. Throws a SettingError.
+  std::unique_ptr<Routing> make(const RoutingConfig& config, const Topology& topology) const;
+
+ private:
+  std::vector<RoutingKind> kinds_;
+};
+
+struct RoutingConfig {
+  std::string name = "auto";
+
+  void declare(sim::Parameters& parameters, const RoutingRegistry& registry = {});
+};
+
+/// The name of the algorithm, with "auto" resolved.
+std::string routing_name(const RoutingConfig& config, const Topology& topology);
+
+/// The routing refers to `topology`, which must outlive it. Throws a SettingError.
+inline std::unique_ptr<Routing> make_routing(const RoutingConfig& config,
+                                             const Topology& topology) {
+  return RoutingRegistry().make(config, topology);
+}
+
+}  // namespace weft::network

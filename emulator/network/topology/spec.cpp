@@ -1,0 +1,161 @@
+#include "network/topology/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "network/topology/topology.hpp"
+#include "sim/error.hpp"
+#include "sim/names.hpp"
+#include "sim/quantity.hpp"
+
+namespace weft::network {
+namespace {
+
+using Sides = std::vector<std::uint32_t>;
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (separators.find(letter) == std::string_view::npos) {
+      parts.back() += letter;
+    } else {
+      parts.emplace_back();
+    }
+  }
+  return parts;
+}
+
+std::string trimmed(const std::string& text) {
+  const char* blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+Sides parse_size(std::string text) {
+  const std::string_view times = "\u00d7";
+  for (std::size_t at = 0; (at = text.find(times)) != std::string::npos;) {
+    text.replace(at, times.size(), 1, 'x');
+  }
+  Sides sides;
+  std::uint64_t nodes = 1;
+  for (const std::string& part : split(text, "xX*")) {
+    if (trimmed(part).empty())
+      throw sim::InputError("a side is missing; write a shape such as 8x8");
+    const std::uint64_t side = sim::parse_quantity(trimmed(part), sim::Unit::count);
+    if (side == 0) throw sim::InputError("a size must be at least 1");
+    if (side > most_nodes || (nodes *= side) > most_nodes) {
+      throw sim::InputError(fmt::format("a machine has at most {} nodes", most_nodes));
+    }
+    sides.push_back(static_cast<std::uint32_t>(side));
+  }
+  if (sides.size() > Spec::most_dimensions) {
+    throw sim::InputError(fmt::format("a grid has at most {} dimensions", Spec::most_dimensions));
+  }
+  return sides;
+}
+
+std::uint32_t product(const Sides& sides) {
+  return std::accumulate(sides.begin(), sides.end(), 1U, std::multiplies<>());
+}
+
+/// Appends to `sides` a factoring of `nodes` into `count` of `divisors`, none above `longest`.
+bool factor(std::uint32_t nodes, std::size_t count, std::uint32_t longest, const Sides& divisors,
+            Sides& sides) {
+  if (count == 0) return nodes == 1;
+  for (const std::uint32_t side : divisors) {
+    if (side > longest) break;
+    if (nodes % side != 0 || (side == 1 && nodes > 1)) continue;
+    sides.push_back(side);
+    if (factor(nodes / side, count - 1, side, divisors, sides)) return true;
+    sides.pop_back();
+  }
+  return false;
+}
+
+}  // namespace
+
+Spec Spec::parse(std::string_view text) {
+  constexpr std::size_t longest_text = 200;
+  if (text.size() > longest_text) {
+    throw sim::InputError(fmt::format("it is longer than {} characters", longest_text));
+  }
+  const std::vector<std::string> parts = split(text, ":");
+  Spec spec;
+  spec.kind = trimmed(parts[0]);
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    const std::vector<std::string> pair = split(parts[i], "=");
+    if (trimmed(parts[i]).empty()) continue;
+    if (i == 1 && pair.size() == 1) {
+      spec.sides = parse_size(parts[i]);
+    } else if (pair.size() != 2) {
+      throw sim::InputError(fmt::format("'{}' is not an option; write key=value", parts[i]));
+    } else if (!spec.options.emplace(sim::folded(pair[0]), trimmed(pair[1])).second) {
+      throw sim::InputError(fmt::format("the option '{}' is given twice", trimmed(pair[0])));
+    }
+  }
+  return spec;
+}
+
+std::string Spec::text() const {
+  std::string text = kind;
+  if (!sides.empty()) text += fmt::format(":{}", fmt::join(sides, "x"));
+  for (const auto& [key, value] : options) text += fmt::format(":{}={}", key, value);
+  return text;
+}
+
+std::uint32_t Spec::nodes() const {
+  if (sides.size() > 1) {
+    throw sim::InputError(
+        fmt::format("it takes a node count, not a shape; {}:{}?", kind, product(sides)));
+  }
+  return sides.at(0);
+}
+
+std::uint32_t Spec::nodes_power_of(std::uint32_t base) const {
+  std::uint64_t above = 1;
+  while (above < nodes()) above *= base;
+  if (above == nodes()) return nodes();
+  throw sim::InputError(fmt::format("the node count must be a power of {}; {}{} nodes?", base,
+                                    above / base,
+                                    above <= most_nodes ? fmt::format(" or {}", above) : ""));
+}
+
+Sides Spec::shape() const { return sides.size() == 1 ? even_shape(sides[0], 2) : sides; }
+
+Sides Spec::plane() const {
+  if (sides.size() > 2) {
+    throw sim::InputError(fmt::format("it has two dimensions; {}:{}?", kind,
+                                      fmt::join(even_shape(product(sides), 2), "x")));
+  }
+  return shape();
+}
+
+std::optional<std::uint32_t> Spec::option(const std::string& key, sim::Range range) const {
+  const auto found = options.find(key);
+  if (found == options.end()) return std::nullopt;
+  const std::uint64_t value = sim::parse_quantity(found->second, sim::Unit::count);
+  if (value < range.least || value > range.most) {
+    throw sim::InputError(fmt::format("{} must be from {} to {}; {}={}?", key, range.least,
+                                      range.most, key, std::clamp(value, range.least, range.most)));
+  }
+  return static_cast<std::uint32_t>(value);
+}
+
+Sides even_shape(std::uint32_t nodes, std::size_t dimensions) {
+  Sides divisors;
+  for (std::uint64_t side = 1; side * side <= nodes; ++side) {
+    if (nodes % side != 0) continue;
+    divisors.push_back(static_cast<std::uint32_t>(side));
+    if (side * side < nodes) divisors.push_back(static_cast<std::uint32_t>(nodes / side));
+  }
+  std::ranges::sort(divisors);
+  Sides sides;
+  factor(nodes, dimensions, nodes, divisors, sides);
+  return sides;
+}
+
+}  // namespace weft::network

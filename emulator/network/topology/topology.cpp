@@ -1,0 +1,28 @@
+#include "network/topology/topology.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/error.hpp"
+
+namespace weft::network {
+
+RouterId Topology::add_routers(std::uint64_t count, std::uint64_t ports) {
+  const std::uint64_t total = channels_.size() + count * ports;
+  if (total > most_ports) {
+    throw sim::InputError(
+        fmt::format("it needs {} router ports or more, and the limit is {}", total, most_ports));
+  }
+  const RouterId first = routers();
+  for (std::uint64_t added = 0; added < count; ++added) {
+    first_port_.push_back(first_port_.back() + static_cast<std::uint32_t>(ports));
+  }
+  channels_.resize(total);
+  return first;
+}
+
+void Topology::add_nodes(std::uint32_t count, std::uint64_t ports) {
+  add_routers(count, ports);
+  nodes_ += count;
+}
+
+}  // namespace weft::network
