@@ -31,6 +31,7 @@ function(weft_layer name)
   target_link_libraries(weft_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()
 
+add_subdirectory(isa)
 add_subdirectory(emulator)
 
 if(WEFT_TESTS)

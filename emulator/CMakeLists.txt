@@ -1,2 +1,3 @@
 add_subdirectory(sim)
+add_subdirectory(cpu)
 add_subdirectory(network)

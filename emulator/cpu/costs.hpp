@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "isa/instruction.hpp"
 #include "sim/parameters.hpp"
 
 namespace weft::cpu {
@@ -21,6 +22,9 @@ struct Costs {
 
   /// Declares the keys under node.cycles.
   void declare(sim::Parameters& parameters);
+
+  /// The cost of an instruction that completes without reaching a device.
+  std::uint32_t of(isa::Operation operation) const;
 };
 
 }  // namespace weft::cpu

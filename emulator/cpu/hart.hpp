@@ -7,19 +7,18 @@
 
 #include "cpu/bus.hpp"
 #include "cpu/costs.hpp"
+#include "cpu/state.hpp"
 
 namespace weft::cpu {
 
 enum class EngineKind { jit, interpreter };
-enum class Privilege { user = 0, machine = 3 };
+
+/// Whether this host can run translated code. If not, an engine of either kind interprets.
+bool translator_available();
 
 /// Executes instructions for all the harts of one thread, and holds the code that they share.
 class Engine;
 std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs);
-
-struct Trap {
-  std::uint64_t cause, pc, value;  ///< As mcause, mepc and mtval would hold them.
-};
 
 class Hart {
  public:
@@ -31,29 +30,44 @@ class Hart {
   /// Calls Bus::observe at each observation point: a fence, reading `mip`, unmasking interrupts,
   /// and the first backward jump, indirect jump or trap at or after the deadline.
   std::optional<Trap> run();
-  /// Makes `run` return as soon as the bus call under way does.
-  void stop();
+  /// Interprets one instruction, and enters any trap or interrupt that follows from it. Stepping
+  /// gives the same results, times and bus calls as running.
+  std::optional<Trap> step();
+  /// Makes `run` return as soon as the bus call under way does, with its instruction completed.
+  void stop() { state_.stopping = true; }
 
-  std::uint64_t cycle() const;
+  std::uint64_t cycle() const { return state_.cycle; }
   /// Moves the clock on, over time spent asleep or stalled.
-  void set_cycle(std::uint64_t cycle);
-  void set_deadline(std::uint64_t cycle);
-  std::uint64_t instructions() const;
+  void set_cycle(std::uint64_t cycle) { state_.cycle = cycle; }
+  void set_deadline(std::uint64_t cycle) { state_.deadline = cycle; }
+  std::uint64_t instructions() const { return state_.instructions; }
 
   /// The levels of the interrupt lines, as the bits of `mip`.
-  void set_interrupt_lines(std::uint64_t pending);
+  void set_interrupt_lines(std::uint64_t pending) {
+    state_.mip = static_cast<std::uint16_t>(pending & isa::interrupt_line::all);
+  }
   /// The `mie` register.
-  std::uint64_t enabled_interrupts() const;
+  std::uint64_t enabled_interrupts() const { return state_.mie; }
 
-  Privilege privilege() const;
-  Address pc() const;
-  std::uint64_t reg(unsigned index) const;
-  void set_reg(unsigned index, std::uint64_t value);
+  Privilege privilege() const { return state_.privilege; }
+  Address pc() const { return state_.pc; }
+  /// x0 to x31, then f0 to f31.
+  std::uint64_t reg(unsigned index) const { return state_.registers[index]; }
+  void set_reg(unsigned index, std::uint64_t value) {
+    if (index != 0) state_.registers[index] = value;
+  }
 
   /// Regions that the bus gave out earlier no longer hold.
-  void memory_map_changed();
+  void memory_map_changed() { state_.layouts = {}; }
   /// Someone else wrote to the node's memory, so a reservation from `lr` may be broken.
-  void cancel_reservation();
+  void cancel_reservation() { state_.reservation.reset(); }
+
+  /// Everything else, for debuggers and tests.
+  State& state() { return state_; }
+  const State& state() const { return state_; }
+
+ private:
+  State state_;
 };
 
 }  // namespace weft::cpu

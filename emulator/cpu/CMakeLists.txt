@@ -1,0 +1,1 @@
+weft_layer(cpu weft_isa weft_sim)

@@ -1,0 +1,58 @@
+// What the harts of one thread share. This base class interprets; x86/ has one that translates.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "cpu/costs.hpp"
+#include "cpu/layout.hpp"
+#include "cpu/state.hpp"
+#include "isa/instruction.hpp"
+
+namespace weft::cpu {
+
+class Engine {
+ public:
+  struct Decoded {
+    std::uint32_t encoding;
+    std::uint32_t cycles;
+    isa::Instruction instruction;
+  };
+
+  explicit Engine(const Costs& costs);
+  virtual ~Engine() = default;
+
+  /// See Hart::run.
+  virtual std::optional<Trap> run(State& state);
+
+  const Costs& costs() const { return costs_; }
+
+  const Layout& layout(State& state, Privilege privilege) {
+    const auto& layout = state.layout(privilege);
+    if (!layout) [[unlikely]]
+      find_layout(state, privilege);
+    return *layout;
+  }
+
+  /// The cache goes by encoding, not address, so no store can make it stale. The reference holds
+  /// until the next call, from any hart.
+  const Decoded& decode(std::uint32_t encoding) {
+    Decoded& slot = decoded_[encoding * 0x9e3779b1U >> (32 - cache_bits)];
+    if (slot.encoding != encoding) [[unlikely]]
+      slot = decode_afresh(encoding);
+    return slot;
+  }
+
+ private:
+  static constexpr unsigned cache_bits = 12;
+
+  void find_layout(State& state, Privilege privilege);
+  Decoded decode_afresh(std::uint32_t encoding) const;
+
+  Costs costs_;
+  LayoutCache layouts_;
+  std::array<Decoded, 1U << cache_bits> decoded_;
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,37 @@
+#include "cpu/hart.hpp"
+
+#include "cpu/engine.hpp"
+#include "cpu/interpreter.hpp"
+
+namespace weft::cpu {
+
+static_assert(sizeof(Hart) <= 1024, "a machine may have millions of harts");
+
+bool translator_available() { return false; }
+
+std::shared_ptr<Engine> make_engine(EngineKind /*kind*/, const Costs& costs) {
+  return std::make_shared<Engine>(costs);
+}
+
+Hart::Hart(Engine& engine, Bus& bus, std::uint64_t hart_id, Address pc, bool shares_memory) {
+  state_.engine = &engine;
+  state_.bus = &bus;
+  state_.hart_id = hart_id;
+  state_.pc = pc & ~Address{1};
+  state_.shares_memory = shares_memory;
+}
+
+std::optional<Trap> Hart::run() {
+  const std::optional<Trap> trap = state_.engine->run(state_);
+  state_.stopping = false;
+  return trap;
+}
+
+std::optional<Trap> Hart::step() {
+  Interpreter interpreter(state_);
+  interpreter.step();
+  if (interpreter.unhandled_trap()) state_.stopping = false;
+  return interpreter.unhandled_trap();
+}
+
+}  // namespace weft::cpu

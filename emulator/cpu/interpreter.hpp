@@ -1,0 +1,75 @@
+// Executes one instruction at a time. It alone calls the bus and enters traps: translated code
+// hands it every instruction that might do either.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cpu/engine.hpp"
+#include "cpu/layout.hpp"
+#include "cpu/state.hpp"
+#include "isa/instruction.hpp"
+
+namespace weft::cpu {
+
+class Interpreter {
+ public:
+  explicit Interpreter(State& state) : state_(state), engine_(*state.engine) {}
+
+  /// See Hart::step. A trap with no handler sets State::stopping.
+  void step();
+  /// The same, if the caller knows the instruction at the pc and that the hart may execute it.
+  void step(const Engine::Decoded& decoded);
+
+  const std::optional<Trap>& unhandled_trap() const { return unhandled_; }
+
+  /// The address of the latest load or store.
+  Address last_access() const { return last_access_; }
+
+ private:
+  using Instruction = isa::Instruction;
+
+  // Those that return bool return false once they have raised a trap.
+
+  // interpreter.cpp
+  bool execute(const Instruction& instruction);
+  void jump(Address target, bool checks_deadline);
+  bool execute_float(const Instruction& instruction);
+
+  // interpreter_memory.cpp
+  bool fetch(std::uint32_t& encoding);
+  bool execute_load(const Instruction& instruction);
+  bool execute_store(const Instruction& instruction);
+  bool execute_atomic(const Instruction& instruction);
+  bool load(Address address, unsigned bytes, std::uint64_t& value);
+  bool store(Address address, unsigned bytes, std::uint64_t value);
+  bool can_split(Access access, Address address, unsigned bytes);
+  const Window* find(Access access, Address address, unsigned bytes);
+  void* host_address(const Window& window, Address address) const;
+
+  // interpreter_system.cpp
+  bool execute_system(const Instruction& instruction);
+  bool execute_csr(const Instruction& instruction);
+  void return_from_trap();
+  void take_interrupt();
+  bool raise(std::uint64_t cause, std::uint64_t value);
+  bool raise_illegal() { return raise(isa::cause::illegal_instruction, encoding_); }
+
+  void check_deadline() {
+    if (state_.cycle >= state_.deadline) state_.bus->observe();
+  }
+  std::uint64_t get(isa::Register index) const { return state_.registers[index]; }
+  void set(isa::Register index, std::uint64_t value) {
+    state_.registers[index] = value;
+    state_.registers[0] = 0;
+  }
+
+  State& state_;
+  Engine& engine_;
+  std::uint32_t encoding_ = 0;
+  Address next_pc_ = 0;
+  Address last_access_ = 0;
+  std::optional<Trap> unhandled_;
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,75 @@
+// What a hart may reach in one privilege mode: the bus's regions, cut by PMP. Nodes that are set up
+// alike share one layout, and with it their translated code, so a hart has no caches of its own.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cpu/bus.hpp"
+#include "cpu/pmp.hpp"
+
+namespace weft::cpu {
+
+/// A run of addresses of one kind, open to one kind of access.
+struct Window {
+  Region::Kind kind;
+  Address begin, end;
+  /// For an image, the host address of guest address 0. That of ram differs from node to node.
+  std::uintptr_t origin;
+
+  bool holds(Address address, std::uint64_t bytes) const {
+    return address - begin < end - begin && bytes <= end - address;
+  }
+};
+
+class Layout {
+ public:
+  /// `regions` are in order and cover all addresses.
+  Layout(std::span<const Window> regions, std::span<const PmpRule> rules,
+         std::optional<std::size_t> number);
+
+  /// In order of address.
+  std::span<const Window> windows(Access access) const {
+    return windows_[static_cast<std::size_t>(access)];
+  }
+
+  /// The window that holds all the bytes, or null.
+  const Window* find(Access access, Address address, std::uint64_t bytes) const {
+    for (const Window& window : windows(access)) {
+      if (address < window.end) return window.holds(address, bytes) ? &window : nullptr;
+    }
+    return nullptr;
+  }
+
+  /// Shared layouts are numbered from 0, and last as long as their engine.
+  std::optional<std::size_t> number() const { return number_; }
+
+ private:
+  std::array<std::vector<Window>, 3> windows_;
+  std::optional<std::size_t> number_;
+};
+
+class LayoutCache {
+ public:
+  /// Also sets `ram_origin` to the host address of the node's guest address 0.
+  std::shared_ptr<const Layout> find(Bus& bus, const Pmp& pmp, Privilege privilege,
+                                     std::uintptr_t& ram_origin);
+
+ private:
+  using Key = std::vector<std::uint64_t>;
+
+  void survey(Bus& bus, std::uintptr_t& ram_origin);
+
+  std::map<Key, std::shared_ptr<const Layout>> layouts_;
+  // Kept between calls to save allocations.
+  std::vector<Window> regions_;
+  std::vector<PmpRule> rules_;
+  Key key_;
+};
+
+}  // namespace weft::cpu

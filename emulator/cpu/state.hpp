@@ -1,0 +1,83 @@
+// All that a hart holds. Both engines work on it directly.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "cpu/bus.hpp"
+#include "cpu/pmp.hpp"
+#include "isa/instruction.hpp"
+#include "isa/privileged.hpp"
+
+namespace weft::cpu {
+
+class Engine;
+class Layout;
+
+struct Trap {
+  std::uint64_t cause, pc, value;  ///< As mcause, mepc and mtval would hold them.
+
+  bool operator==(const Trap&) const = default;
+};
+
+/// What `lr` saw.
+struct Reservation {
+  Address address;
+  std::uint64_t value;
+};
+
+/// Fields are in order of how often they are used, to touch few cache lines.
+struct State {
+  Address pc = 0;
+  std::uint64_t cycle = 0;
+  std::uint64_t deadline = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t mstatus = 0;
+  std::uint16_t mie = 0, mip = 0;
+  std::uint8_t fflags = 0, frm = 0;
+  Privilege privilege = Privilege::machine;
+  bool stopping = false;
+  Bus* bus = nullptr;
+  std::uintptr_t ram_origin = 0;  ///< The host address of guest address 0.
+  /// For user and machine mode. Null until needed.
+  std::array<std::shared_ptr<const Layout>, 2> layouts;
+
+  /// Belongs to the translator; see x86/runtime.hpp.
+  struct Native {
+    std::uintptr_t stack_base = 0, stack_limit = 0;
+    std::uint32_t mxcsr = 0, host_mxcsr = 0;
+    bool floats_loaded = false;
+  } native;
+
+  std::array<std::uint64_t, isa::register_count> registers{};
+
+  std::uint64_t mtvec = 0, mscratch = 0, mepc = 0, mcause = 0, mtval = 0;
+  std::optional<Reservation> reservation;
+  std::uint64_t mcycle_offset = 0, minstret_offset = 0;
+  std::uint64_t hart_id = 0;
+  Engine* engine = nullptr;
+  std::uint8_t mcounteren = 0;
+  bool shares_memory = false;
+  Pmp pmp;
+
+  bool floats_enabled() const { return (mstatus & isa::status::fs) != 0; }
+
+  /// The interrupt lines that would cause a trap now.
+  std::uint64_t unmasked_interrupts() const {
+    return privilege == Privilege::user || (mstatus & isa::status::mie) != 0 ? mie : 0;
+  }
+
+  /// The mode whose permissions loads and stores have.
+  Privilege data_privilege() const {
+    const bool lowered = (mstatus & (isa::status::mprv | isa::status::mpp)) == isa::status::mprv;
+    return lowered ? Privilege::user : privilege;
+  }
+
+  std::shared_ptr<const Layout>& layout(Privilege mode) {
+    return layouts[mode == Privilege::machine ? 1 : 0];
+  }
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,103 @@
+// What the integer operations compute.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "isa/bits.hpp"
+#include "isa/instruction.hpp"
+
+namespace weft::isa {
+
+template <class Unsigned>
+constexpr Unsigned integer_result(Operation operation, Unsigned a, Unsigned b) {
+  using enum Operation;
+  using Signed = std::make_signed_t<Unsigned>;
+  constexpr unsigned bits = std::numeric_limits<Unsigned>::digits;
+  const auto signed_a = static_cast<Signed>(a), signed_b = static_cast<Signed>(b);
+  switch (operation) {
+    case add:
+    case atomic_add:
+      return a + b;
+    case subtract:
+      return a - b;
+    case shift_left:
+      return a << (b % bits);
+    case shift_right:
+      return a >> (b % bits);
+    case shift_right_signed:
+      return static_cast<Unsigned>(signed_a >> (b % bits));
+    case set_less:
+      return signed_a < signed_b;
+    case set_less_unsigned:
+      return a < b;
+    case bit_and:
+    case atomic_and:
+      return a & b;
+    case bit_or:
+    case atomic_or:
+      return a | b;
+    case bit_xor:
+    case atomic_xor:
+      return a ^ b;
+    case multiply:
+      return a * b;
+    case multiply_high:
+      return static_cast<Unsigned>(__int128_t{signed_a} * signed_b >> bits);
+    case multiply_high_mixed:
+      return static_cast<Unsigned>(__int128_t{signed_a} * b >> bits);
+    case multiply_high_unsigned:
+      return static_cast<Unsigned>(__uint128_t{a} * b >> bits);
+    case divide:
+      if (b == 0) return ~Unsigned{0};
+      return signed_b == -1 ? -a : static_cast<Unsigned>(signed_a / signed_b);
+    case divide_unsigned:
+      return b == 0 ? ~Unsigned{0} : a / b;
+    case remainder:
+      if (b == 0) return a;
+      return signed_b == -1 ? 0 : static_cast<Unsigned>(signed_a % signed_b);
+    case remainder_unsigned:
+      return b == 0 ? a : a % b;
+    case atomic_min:
+      return signed_a < signed_b ? a : b;
+    case atomic_max:
+      return signed_a < signed_b ? b : a;
+    case atomic_min_unsigned:
+      return std::min(a, b);
+    case atomic_max_unsigned:
+      return std::max(a, b);
+    default:
+      return b;  // A swap.
+  }
+}
+
+/// The result of an integer instruction, or the value that an atomic one stores over `a`.
+constexpr std::uint64_t integer_result(const Instruction& instruction, std::uint64_t a,
+                                       std::uint64_t b) {
+  if (instruction.bytes == 8) return integer_result(instruction.operation, a, b);
+  return sign_extend(integer_result(instruction.operation, static_cast<std::uint32_t>(a),
+                                    static_cast<std::uint32_t>(b)),
+                     32);
+}
+
+constexpr bool branch_taken(Operation operation, std::uint64_t a, std::uint64_t b) {
+  using enum Operation;
+  switch (operation) {
+    case branch_equal:
+      return a == b;
+    case branch_not_equal:
+      return a != b;
+    case branch_less:
+      return static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b);
+    case branch_not_less:
+      return static_cast<std::int64_t>(a) >= static_cast<std::int64_t>(b);
+    case branch_less_unsigned:
+      return a < b;
+    default:
+      return a >= b;
+  }
+}
+
+}  // namespace weft::isa
