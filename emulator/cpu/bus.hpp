@@ -43,6 +43,11 @@ class Bus {
   /// `wfi`: the same, but sleeps on until there is a reason to wake.
   virtual void sleep() = 0;
 
+  /// News of a trap, with its mcause, and of an `mret`, each before its cycles are counted. These
+  /// never suspend.
+  virtual void trap_taken(std::uint64_t /*cause*/) {}
+  virtual void trap_returned() {}
+
  protected:
   ~Bus() = default;
 };

@@ -76,6 +76,7 @@ void Interpreter::return_from_trap() {
   } else {
     check_deadline();
   }
+  state_.bus->trap_returned();
   state_.mstatus &= ~(status::mie | status::mpp | (to_user ? status::mprv : 0));
   state_.mstatus |= status::mpie | (enable ? status::mie : 0);
   state_.privilege = to_user ? Privilege::user : Privilege::machine;
@@ -105,6 +106,7 @@ bool Interpreter::raise(std::uint64_t cause, std::uint64_t value) {
   }
 
   check_deadline();
+  state_.bus->trap_taken(cause);
   const bool was_enabled = (state_.mstatus & status::mie) != 0;
   state_.mstatus &= ~(status::mie | status::mpie | status::mpp);
   if (was_enabled) state_.mstatus |= status::mpie;
