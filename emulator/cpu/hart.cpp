@@ -2,14 +2,17 @@
 
 #include "cpu/engine.hpp"
 #include "cpu/interpreter.hpp"
+#include "cpu/x86/translating_engine.hpp"
 
 namespace weft::cpu {
 
 static_assert(sizeof(Hart) <= 1024, "a machine may have millions of harts");
 
-bool translator_available() { return false; }
+bool translator_available() { return x86::host_is_suitable(); }
 
-std::shared_ptr<Engine> make_engine(EngineKind /*kind*/, const Costs& costs) {
+std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs, std::uint8_t hot_after) {
+  if (kind == EngineKind::jit && translator_available())
+    return x86::make_translating_engine(costs, hot_after);
   return std::make_shared<Engine>(costs);
 }
 

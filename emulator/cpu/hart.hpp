@@ -18,7 +18,9 @@ bool translator_available();
 
 /// Executes instructions for all the harts of one thread, and holds the code that they share.
 class Engine;
-std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs);
+/// Code is translated once it has been interpreted `hot_after` times.
+std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs,
+                                    std::uint8_t hot_after = 50);
 
 class Hart {
  public:

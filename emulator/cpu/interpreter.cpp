@@ -8,11 +8,10 @@ namespace weft::cpu {
 using isa::Operation;
 
 void Interpreter::step() {
+  last_access_.reset();
   std::uint32_t encoding = 0;
-  if (fetch(encoding)) step(engine_.decode(encoding));
-}
-
-void Interpreter::step(const Engine::Decoded& decoded) {
+  if (!fetch(encoding)) return;
+  const Engine::Decoded& decoded = engine_.decode(encoding);
   // Copies, because other harts use the engine while this one waits in the bus.
   const Instruction instruction = decoded.instruction;
   const std::uint32_t cycles = decoded.cycles;

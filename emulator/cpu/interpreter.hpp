@@ -18,13 +18,11 @@ class Interpreter {
 
   /// See Hart::step. A trap with no handler sets State::stopping.
   void step();
-  /// The same, if the caller knows the instruction at the pc and that the hart may execute it.
-  void step(const Engine::Decoded& decoded);
 
   const std::optional<Trap>& unhandled_trap() const { return unhandled_; }
 
-  /// The address of the latest load or store.
-  Address last_access() const { return last_access_; }
+  /// Where the latest step loaded or stored, if it did.
+  std::optional<Address> last_access() const { return last_access_; }
 
  private:
   using Instruction = isa::Instruction;
@@ -68,7 +66,7 @@ class Interpreter {
   Engine& engine_;
   std::uint32_t encoding_ = 0;
   Address next_pc_ = 0;
-  Address last_access_ = 0;
+  std::optional<Address> last_access_;
   std::optional<Trap> unhandled_;
 };
 

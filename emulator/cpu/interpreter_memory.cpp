@@ -117,7 +117,7 @@ bool Interpreter::execute_load(const Instruction& instruction) {
   if (operation == Operation::load_float && !state_.floats_enabled()) return raise_illegal();
   last_access_ = get(instruction.rs1) + instruction.offset();
   std::uint64_t value = 0;
-  if (!load(last_access_, instruction.bytes, value)) return false;
+  if (!load(*last_access_, instruction.bytes, value)) return false;
   if (operation == Operation::load) value = isa::sign_extend(value, 8U * instruction.bytes);
   if (operation == Operation::load_float && instruction.bytes == 4) value |= isa::nan_box;
   set(instruction.rd, value);
@@ -128,7 +128,7 @@ bool Interpreter::execute_store(const Instruction& instruction) {
   if (instruction.operation == Operation::store_float && !state_.floats_enabled())
     return raise_illegal();
   last_access_ = get(instruction.rs1) + instruction.offset();
-  return store(last_access_, instruction.bytes, get(instruction.rs2));
+  return store(*last_access_, instruction.bytes, get(instruction.rs2));
 }
 
 bool Interpreter::execute_atomic(const Instruction& instruction) {

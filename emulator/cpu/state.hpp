@@ -46,7 +46,8 @@ struct State {
 
   /// Belongs to the translator; see x86/runtime.hpp.
   struct Native {
-    std::uintptr_t stack_base = 0, stack_limit = 0;
+    void* run = nullptr;
+    std::uintptr_t stack_base = 0, stack_limit = 0, restart_at = 0;
     std::uint32_t mxcsr = 0, host_mxcsr = 0;
     bool floats_loaded = false;
   } native;

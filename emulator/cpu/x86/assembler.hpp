@@ -1,0 +1,99 @@
+// asmjit, with names for the places where translated code keeps things.
+#pragma once
+
+#include <asmjit/x86.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "cpu/state.hpp"
+#include "cpu/x86/allocation.hpp"
+#include "cpu/x86/code_memory.hpp"
+#include "cpu/x86/code_space.hpp"
+
+namespace weft::cpu::x86 {
+
+using asmjit::Imm;
+using asmjit::InstId;
+using asmjit::Label;
+using asmjit::Operand;
+using asmjit::x86::CondCode;
+using asmjit::x86::Gp;
+using asmjit::x86::Mem;
+using asmjit::x86::ptr;
+using asmjit::x86::Xmm;
+using namespace asmjit::x86::regs;
+namespace Inst = asmjit::x86::Inst;
+
+// rax, rcx, xmm0 and xmm1 are scratch.
+constexpr Gp hart = rbp;  ///< Points at x16, so that a byte of offset reaches all of x0 to x31.
+constexpr Gp counter = r14;
+constexpr Gp ram = r15;
+constexpr std::array<Gp, integer_slots> integer_hosts{rbx, r12, r13, rsi, rdi,
+                                                      r8,  r9,  r10, r11, rdx};
+constexpr Xmm float_host(std::size_t slot) {
+  return xmm(static_cast<std::uint32_t>(slot - integer_slots + 2));
+}
+
+constexpr std::int32_t hart_bias = offsetof(State, registers) + 16 * sizeof(std::uint64_t);
+
+constexpr Mem state_field(std::size_t offset, std::uint32_t bytes = 8) {
+  return ptr(hart, static_cast<std::int32_t>(offset) - hart_bias, bytes);
+}
+constexpr Mem home_of(isa::Register guest, std::uint32_t bytes = 8) {
+  return state_field(offsetof(State, registers) + guest * sizeof(std::uint64_t), bytes);
+}
+
+namespace field {
+constexpr Mem pc = state_field(offsetof(State, pc));
+constexpr Mem fflags = state_field(offsetof(State, fflags), 1);
+constexpr Mem frm = state_field(offsetof(State, frm), 1);
+constexpr Mem stack_base = state_field(offsetof(State, native.stack_base));
+constexpr Mem stack_limit = state_field(offsetof(State, native.stack_limit));
+constexpr Mem floats_loaded = state_field(offsetof(State, native.floats_loaded), 1);
+}  // namespace field
+
+constexpr bool fits_immediate(std::uint64_t value) {
+  return std::in_range<std::int32_t>(static_cast<std::int64_t>(value));
+}
+
+inline Gp sized(const Gp& reg, unsigned bytes) {
+  if (bytes == 8) return reg.r64();
+  if (bytes == 4) return reg.r32();
+  return bytes == 2 ? Gp(reg.r16()) : Gp(reg.r8());
+}
+
+/// Assembles one piece of code for the end of a CodeMemory. Throws if an instruction is invalid.
+class Assembler : public asmjit::x86::Assembler {
+ public:
+  explicit Assembler(CodeMemory& memory);
+  ~Assembler() override;
+
+  CodeOffset here() const { return start_ + static_cast<CodeOffset>(offset()); }
+  std::uintptr_t address_here() const { return memory_.address(here()); }
+  /// Copies the code to its place.
+  void commit();
+
+  void load_slot(std::size_t slot, isa::Register guest);
+  void save_slot(std::size_t slot, isa::Register guest);
+  /// May use rcx.
+  void store_constant(const Mem& to, std::uint64_t value);
+  /// Replaces the guest address in rax with that of its translation, or of Runtime::untranslated.
+  void look_up(const CodeSpace& space);
+  void jump_through_table(const CodeSpace& space);
+
+ private:
+  struct Thrower : asmjit::ErrorHandler {
+    void handleError(asmjit::Error error, const char* message,
+                     asmjit::BaseEmitter* origin) override;
+  };
+
+  CodeMemory& memory_;
+  CodeOffset start_;
+  Thrower thrower_;
+  asmjit::CodeHolder holder_;
+};
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,45 @@
+// One reservation that holds all translated code and its tables, within reach of 32-bit offsets.
+// Nothing in it is ever freed, because suspended harts hold addresses in it. When it is full,
+// further code is interpreted.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::cpu::x86 {
+
+/// A place in CodeMemory.
+using CodeOffset = std::uint32_t;
+
+class CodeMemory {
+ public:
+  CodeMemory();
+  ~CodeMemory();
+  CodeMemory(const CodeMemory&) = delete;
+  CodeMemory& operator=(const CodeMemory&) = delete;
+
+  std::byte* at(CodeOffset offset) const { return base_ + offset; }
+  std::uintptr_t address(CodeOffset offset) const {
+    return reinterpret_cast<std::uintptr_t>(at(offset));
+  }
+
+  /// Whether no more code should be added. There is still room for one more region.
+  bool full() const { return code_end_ > code_bytes - largest_piece; }
+  /// Where the next code will go.
+  CodeOffset code_end() const { return code_end_; }
+  void append_code(const void* code, std::size_t bytes);
+  /// Points the jump or call that ends at `end` to `target`.
+  void redirect(CodeOffset end, CodeOffset target);
+
+  /// Zeroed, and untouched until used. 0 if there is no room.
+  CodeOffset allocate_table(std::size_t bytes);
+
+ private:
+  static constexpr CodeOffset code_bytes = 128 << 20, table_bytes = 256 << 20;
+  static constexpr CodeOffset largest_piece = 8 << 20;
+
+  std::byte* base_ = nullptr;
+  CodeOffset code_end_ = 0, tables_end_ = code_bytes;
+};
+
+}  // namespace weft::cpu::x86

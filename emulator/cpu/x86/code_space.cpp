@@ -1,0 +1,93 @@
+#include "cpu/x86/code_space.hpp"
+
+#include <cstring>
+
+#include "isa/instruction.hpp"
+
+namespace weft::cpu::x86 {
+namespace {
+
+/// Images that end further than this from the first are interpreted.
+constexpr std::uint64_t longest_span = 64 << 20;
+
+}  // namespace
+
+CodeSpace::CodeSpace(CodeMemory& memory, const Layout& layout, Privilege privilege)
+    : memory_(memory), layout_(layout), privilege_(privilege) {
+  std::uint64_t bytes = 0;
+  for (const Window& window : layout.windows(Access::execute)) {
+    if (window.kind != Region::Kind::image) continue;
+    if (bytes == 0) begin_ = window.begin;
+    if (window.end - begin_ <= longest_span) bytes = window.end - begin_;
+  }
+  const std::uint64_t halfwords = (bytes + 1) / 2;
+  entry_table_ = memory.allocate_table(halfwords * (sizeof(CodeOffset) + sizeof(Site)));
+  if (entry_table_ == 0) return;
+  bytes_ = bytes;
+  entries_ = reinterpret_cast<CodeOffset*>(memory.at(entry_table_));
+  sites_ = reinterpret_cast<Site*>(entries_ + halfwords);
+}
+
+std::optional<std::uint32_t> CodeSpace::fetch(Address pc) const {
+  const Window* window = layout_.find(Access::execute, pc, 2);
+  if (!covers(pc) || window == nullptr || window->kind != Region::Kind::image) return std::nullopt;
+  const auto* host = reinterpret_cast<const void*>(window->origin + pc);
+  std::uint32_t encoding = 0;
+  std::memcpy(&encoding, host, 2);
+  if (isa::length_of(encoding) == 2) return encoding;
+  if (!window->holds(pc, 4)) return std::nullopt;
+  std::memcpy(&encoding, host, 4);
+  return encoding;
+}
+
+void CodeSpace::note_access(Address pc, Address address, Address stack_pointer) const {
+  const Window* window = layout_.find(Access::read, address, 1);
+  if (window == nullptr) return;
+  const Window* usual = usual_window(pc);
+  if (usual != nullptr && usual != window &&
+      (usual->kind != window->kind || usual->kind == Region::Kind::image)) {
+    site(pc).irregular = true;
+  }
+  site(pc).on_stack = address >= stack_pointer;
+  site(pc).window = static_cast<std::uint8_t>(window - layout_.windows(Access::read).data() + 1);
+}
+
+const Window* CodeSpace::usual_window(Address pc) const {
+  const unsigned window = site(pc).window;
+  return window == 0 ? nullptr : &layout_.windows(Access::read)[window - 1];
+}
+
+bool CodeSpace::is_foreign_loop(Address pc, RegionId region) const {
+  if (entry(pc) == 0) return false;
+  const auto owner = loop_owners_.find(pc);
+  return owner != loop_owners_.end() && owner->second != region;
+}
+
+RegionId CodeSpace::add_region(Address root) {
+  regions_.push_back({root});
+  return static_cast<RegionId>(regions_.size());
+}
+
+bool CodeSpace::note_miss(RegionId region) {
+  RegionRecord& record = regions_[region - 1];
+  if (++record.misses < record.tolerance) return false;
+  record.tolerance *= 2;
+  return true;
+}
+
+void CodeSpace::install(RegionId region, const Translation& translation) {
+  for (const Translation::Entry& entry : translation.entries) {
+    entries_[(entry.pc - begin_) / 2] = entry.code;
+    if (entry.starts_loop) loop_owners_[entry.pc] = region;
+    if (const auto waiting = links_.find(entry.pc); waiting != links_.end()) {
+      for (const CodeOffset end : waiting->second) memory_.redirect(end, entry.code);
+    }
+  }
+  for (const Translation::Link& link : translation.links) {
+    if (!covers(link.pc)) continue;
+    links_[link.pc].push_back(link.end);
+    if (entry(link.pc) != 0) memory_.redirect(link.end, entry(link.pc));
+  }
+}
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,94 @@
+// What is known about the code in one layout's images: how it has behaved, and where its
+// translations are. Images never change, so a translation never goes stale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "cpu/layout.hpp"
+#include "cpu/x86/code_memory.hpp"
+
+namespace weft::cpu::x86 {
+
+/// What the interpreter has seen of one instruction. It guides translation, and never a result.
+struct Site {
+  std::uint8_t heat;    ///< Executions, up to a limit.
+  std::uint8_t window;  ///< 1 + the index of the readable window of its latest access, or 0.
+  bool on_stack;        ///< That access was at or above the stack pointer.
+  bool irregular;       ///< It has reached different windows, or failed a check made for it.
+};
+
+/// Regions are numbered from 1.
+using RegionId = std::uint32_t;
+
+/// Where the parts of a newly translated region are.
+struct Translation {
+  struct Entry {
+    Address pc;
+    CodeOffset code;
+    bool starts_loop;
+  };
+  /// A jump or call, ending at `end`, that should go to the translation of `pc` once there is one.
+  struct Link {
+    Address pc;
+    CodeOffset end;
+  };
+
+  std::vector<Entry> entries;
+  std::vector<Link> links;
+};
+
+class CodeSpace {
+ public:
+  /// Covers nothing if there is no executable image, or no room for its tables.
+  CodeSpace(CodeMemory& memory, const Layout& layout, Privilege privilege);
+
+  const Layout& layout() const { return layout_; }
+  Privilege privilege() const { return privilege_; }
+  Address begin() const { return begin_; }
+  std::uint64_t bytes() const { return bytes_; }
+  bool covers(Address pc) const { return pc - begin_ < bytes_; }
+
+  /// The instruction at `pc`, if all of it is in an executable image.
+  std::optional<std::uint32_t> fetch(Address pc) const;
+
+  /// A table with a CodeOffset for each halfword, which is 0 where no translation starts.
+  CodeOffset entry_table() const { return entry_table_; }
+  CodeOffset entry(Address pc) const { return entries_[(pc - begin_) / 2]; }
+
+  Site& site(Address pc) const { return sites_[(pc - begin_) / 2]; }
+  void note_access(Address pc, Address address, Address stack_pointer) const;
+  /// The readable window that the instruction last reached, or null.
+  const Window* usual_window(Address pc) const;
+
+  /// Whether `pc` starts a loop of another region, which this one should join and not copy.
+  bool is_foreign_loop(Address pc, RegionId region) const;
+
+  RegionId add_region(Address root);
+  Address root(RegionId region) const { return regions_[region - 1].root; }
+  /// Counts a failed check, and says whether it is time to translate the region again.
+  bool note_miss(RegionId region);
+  void install(RegionId region, const Translation& translation);
+
+ private:
+  struct RegionRecord {
+    Address root;
+    std::uint64_t misses = 0, tolerance = 16;
+  };
+
+  CodeMemory& memory_;
+  const Layout& layout_;
+  Privilege privilege_;
+  Address begin_ = 0;
+  std::uint64_t bytes_ = 0;
+  CodeOffset entry_table_ = 0;
+  CodeOffset* entries_ = nullptr;
+  Site* sites_ = nullptr;
+  std::vector<RegionRecord> regions_;
+  std::unordered_map<Address, RegionId> loop_owners_;
+  std::unordered_map<Address, std::vector<CodeOffset>> links_;
+};
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,233 @@
+// Jumps, the counting of time, and the ways out of a region.
+#include "cpu/x86/emitter.hpp"
+
+namespace weft::cpu::x86 {
+namespace {
+
+using isa::Operation;
+
+std::int64_t counter_step(const Step& step) {
+  return (std::int64_t{step.cycles} << instruction_bits) + 1;
+}
+
+CondCode condition_of(Operation operation) {
+  switch (operation) {
+    case Operation::branch_equal:
+      return CondCode::kEqual;
+    case Operation::branch_not_equal:
+      return CondCode::kNotEqual;
+    case Operation::branch_less:
+    case Operation::set_less:
+      return CondCode::kSignedLT;
+    case Operation::branch_not_less:
+      return CondCode::kSignedGE;
+    case Operation::branch_not_less_unsigned:
+      return CondCode::kUnsignedGE;
+    default:
+      return CondCode::kUnsignedLT;
+  }
+}
+
+}  // namespace
+
+void Emitter::count(const Step& step) { at_.uncounted += counter_step(step); }
+
+/// Adds to the counter until `uncounted` is left.
+void Emitter::settle(std::int64_t uncounted) {
+  if (at_.uncounted == uncounted) return;
+  a_.emit(Inst::kIdAdd, counter, immediate(static_cast<std::uint64_t>(at_.uncounted - uncounted)));
+  at_.uncounted = uncounted;
+}
+
+/// Hands a jump to the interpreter if the slice would be over after it. That errs on the early
+/// side, and the interpreter decides exactly whether the deadline has come.
+void Emitter::count_and_check(const Step& step) {
+  a_.emit(Inst::kIdAdd, counter,
+          immediate(static_cast<std::uint64_t>(at_.uncounted + counter_step(step))));
+  at_.uncounted = -counter_step(step);
+  a_.jns(exit_before(step));
+  at_.uncounted = 0;
+}
+
+/// Does the work that was put off on registers.
+void Emitter::catch_up() {
+  for (std::size_t slot = 0; slot < integer_slots; ++slot) extend(at_.mapping->guests[slot]);
+  make_canonical(at_.raw_singles | at_.raw_doubles);
+}
+
+/// Keeps rax if the new mapping is the standard one. `pc` is the next instruction.
+void Emitter::remap(const Mapping& mapping, Address pc) {
+  catch_up();
+  if (mapping.needs_floats) require_floats(pc);
+  const auto& from = at_.mapping->guests;
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    if (from[slot] != mapping.guests[slot]) a_.save_slot(slot, from[slot]);
+  }
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    if (from[slot] != mapping.guests[slot]) a_.load_slot(slot, mapping.guests[slot]);
+  }
+  at_.mapping = &mapping;
+}
+
+/// Records a way into a block from here. The first way in sets how much is uncounted there, so it
+/// need not touch the counter. Nothing is assumed at an entry.
+const Emitter::Arrival& Emitter::arrive(std::size_t block) {
+  Arrival& arrival = arrivals_[block];
+  if (graph_.blocks()[block].is_entry) return arrival;
+  const bool floats_loaded = at_.floats_loaded || arrival.position.mapping->needs_floats;
+  if (arrival.reached) {
+    arrival.facts.meet(facts_);
+    arrival.position.floats_loaded &= floats_loaded;
+  } else {
+    arrival.reached = true;
+    arrival.facts = facts_;
+    arrival.position.uncounted = at_.uncounted;
+    arrival.position.floats_loaded = floats_loaded;
+  }
+  return arrival;
+}
+
+/// `checked` says that the counter has just been settled and checked.
+void Emitter::go_to(Address pc, bool checked) {
+  const std::optional<std::size_t> target = graph_.block_at(pc);
+  if (!target) return leave_for(pc, checked);
+  // Deferred code announced its arrival when it was deferred.
+  const Arrival& arrival = block_ ? arrive(*target) : arrivals_[*target];
+  remap(*arrival.position.mapping, pc);
+  settle(arrival.position.uncounted);
+  if (!block_ || *target != *block_ + 1) a_.jmp(arrival.label);
+}
+
+/// Even a forward jump checks the counter, so that its count of instructions cannot overflow.
+void Emitter::leave_for(Address pc, bool checked) {
+  remap(standard_mapping, pc);
+  if (!checked) {
+    if (at_.uncounted == 0) a_.test(counter, counter);
+    settle(0);
+    a_.jns(defer([this, pc] { interpret(pc); }));
+  }
+  link(Inst::kIdJmp, pc);
+}
+
+void Emitter::link(InstId jump_or_call, Address pc) {
+  const Label unlinked = defer([this, pc] {
+    a_.store_constant(field::pc, pc);
+    a_.jmp(runtime_.untranslated);
+  });
+  a_.long_().emit(jump_or_call, unlinked);
+  translation_.links.push_back({pc, a_.here()});
+}
+
+void Emitter::interpret(Address pc, RegionId missed) {
+  remap(standard_mapping, pc);
+  settle(0);
+  a_.store_constant(field::pc, pc);
+  a_.mov(eax, missed);
+  a_.call(runtime_.interpret);
+  a_.jmp(rax);
+}
+
+/// Somewhere to jump to while `step` has not changed anything yet.
+Label Emitter::exit_before(const Step& step, RegionId missed) {
+  return defer([this, pc = step.pc, missed] { interpret(pc, missed); });
+}
+
+/// Compares the operands of a branch or a set_less, and returns the condition that it asks about.
+CondCode Emitter::emit_comparison(const Step& step) {
+  const CondCode condition = condition_of(step.operation);
+  const IntegerFacts &left = facts_.integers[step.rs1], &right = facts_.integers[step.rs2];
+  // Sign extension keeps both orders, so words can be compared as they are.
+  const unsigned bytes = left.is_word && right.is_word ? 4 : 8;
+  const auto compare_with_constant = [&](Register guest, std::uint64_t value) {
+    const Operand operand = source(guest, bytes);
+    if (value == 0 && operand.isReg()) {
+      a_.emit(Inst::kIdTest, operand, operand);
+    } else {
+      a_.emit(Inst::kIdCmp, operand, Imm(value));
+    }
+  };
+  if (right.value && right.is_word) {
+    compare_with_constant(step.rs1, *right.value + (is_branch(step.operation) ? 0 : step.offset()));
+  } else if (left.value && left.is_word) {
+    compare_with_constant(step.rs2, *left.value);
+    return asmjit::x86::reverseCond(condition);
+  } else {
+    const Operand second = source(step.rs2, bytes);
+    a_.emit(Inst::kIdCmp,
+            second.isReg() ? source(step.rs1, bytes) : source_register(step.rs1, rax, bytes),
+            second);
+  }
+  return condition;
+}
+
+void Emitter::emit_branch(const Step& step) {
+  const bool backward = step.immediate <= 0;
+  catch_up();
+  backward ? count_and_check(step) : count(step);
+
+  const std::optional<std::size_t> target = graph_.block_at(step.target());
+  const Arrival* arrival = target ? &arrive(*target) : nullptr;
+  Label taken;
+  if (arrival != nullptr && *arrival->position.mapping == *at_.mapping) {
+    settle(arrival->position.uncounted);
+    taken = arrival->label;
+  } else {
+    taken = defer([this, pc = step.target(), backward] { go_to(pc, backward); });
+  }
+  a_.j(emit_comparison(step), taken);
+  go_to(step.next(), backward);
+}
+
+void Emitter::emit_jump(const Step& step) {
+  if (step.operation == Operation::jump) {
+    const bool backward = step.immediate <= 0;
+    backward ? count_and_check(step) : count(step);
+    set_constant(step.rd, step.next());
+    return go_to(step.target(), backward);
+  }
+  emit_jump_target(step);
+  if (step.rd == 0 && step.rs1 == isa::return_address) {
+    a_.ret();
+  } else {
+    a_.jump_through_table(space_);
+  }
+}
+
+/// Does all of a call or an indirect jump but the transfer itself. An indirect one's target is
+/// left in rax.
+void Emitter::emit_jump_target(const Step& step) {
+  remap(standard_mapping, step.pc);
+  count_and_check(step);
+  if (step.operation == Operation::jump_register) {
+    move(rax, source(step.rs1));
+    if (step.immediate != 0) a_.add(rax, step.immediate);
+  }
+  set_constant(step.rd, step.next());
+}
+
+void Emitter::emit_call(const Step& step) {
+  emit_jump_target(step);
+  const Label has_room = a_.newLabel();
+  a_.cmp(rsp, field::stack_limit);
+  a_.jb(defer([this, has_room] {
+    a_.mov(rsp, field::stack_base);
+    a_.jmp(has_room);
+  }));
+  a_.bind(has_room);
+
+  if (step.operation == Operation::jump) {
+    link(Inst::kIdCall, step.target());
+  } else {
+    a_.look_up(space_);
+    a_.call(rax);
+  }
+
+  if (!mispredicted_return_)
+    mispredicted_return_ = defer([this] { a_.jump_through_table(space_); });
+  a_.emit(Inst::kIdCmp, rax, immediate(step.next()));
+  a_.jne(*mispredicted_return_);
+  at_ = {};
+  go_to(step.next(), true);
+}
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,223 @@
+// Floating point. The host's results and flags are RISC-V's except for NaNs, so those are either
+// made canonical before anything can see their bits, or left to the interpreter.
+#include <bit>
+
+#include "cpu/x86/emitter.hpp"
+#include "isa/floating.hpp"
+#include "isa/ieee754.hpp"
+
+namespace weft::cpu::x86 {
+namespace {
+
+using enum isa::Operation;
+using isa::FloatFormat;
+
+InstId by_width(unsigned bytes, InstId for_single, InstId for_double) {
+  return bytes == 4 ? for_single : for_double;
+}
+InstId quiet_compare(unsigned bytes) {
+  return by_width(bytes, Inst::kIdVucomiss, Inst::kIdVucomisd);
+}
+
+}  // namespace
+
+void Emitter::emit_float(const Step& step) {
+  require_floats(step.pc);
+  const bool reads_singles = step.operation == float_resize ? step.bytes == 8 : step.bytes == 4;
+  if (reads_singles && step.operation != float_to_bits) {
+    for (const Register guest : {step.rs1, step.rs2, step.rs3}) require_boxed(step, guest);
+  }
+  switch (step.operation) {
+    case float_add:
+      return emit_float_arithmetic(step, Inst::kIdVaddss, Inst::kIdVaddsd);
+    case float_subtract:
+      return emit_float_arithmetic(step, Inst::kIdVsubss, Inst::kIdVsubsd);
+    case float_multiply:
+      return emit_float_arithmetic(step, Inst::kIdVmulss, Inst::kIdVmulsd);
+    case float_divide:
+      return emit_float_arithmetic(step, Inst::kIdVdivss, Inst::kIdVdivsd);
+    case float_root:
+      return emit_float_arithmetic(step, Inst::kIdVsqrtss, Inst::kIdVsqrtsd);
+    case float_multiply_add:
+      return emit_fused_multiply(step, Inst::kIdVfmadd231ss, Inst::kIdVfmadd231sd);
+    case float_multiply_subtract:
+      return emit_fused_multiply(step, Inst::kIdVfmsub231ss, Inst::kIdVfmsub231sd);
+    case float_negated_multiply_subtract:
+      return emit_fused_multiply(step, Inst::kIdVfnmadd231ss, Inst::kIdVfnmadd231sd);
+    case float_negated_multiply_add:
+      return emit_fused_multiply(step, Inst::kIdVfnmsub231ss, Inst::kIdVfnmsub231sd);
+    case float_resize:
+      return emit_resize(step);
+    case float_to_int32:
+    case float_to_uint32:
+    case float_to_int64:
+    case float_to_uint64:
+      return emit_to_integer(step);
+    case float_from_int32:
+    case float_from_uint32:
+    case float_from_int64:
+    case float_from_uint64:
+      return emit_from_integer(step);
+    case float_copy_sign:
+    case float_negate_sign:
+    case float_xor_sign:
+      return emit_sign_injection(step);
+    case float_min:
+    case float_max:
+      return emit_extreme(step);
+    case float_equal:
+    case float_less:
+    case float_less_equal:
+      return emit_float_comparison(step);
+    default:
+      return emit_bit_move(step);
+  }
+}
+
+/// A single's box comes along from the first operand.
+void Emitter::emit_float_arithmetic(const Step& step, InstId for_single, InstId for_double) {
+  const Xmm first = float_register(step.rs1, xmm0), result = float_destination(step.rd);
+  a_.emit(by_width(step.bytes, for_single, for_double), result, first,
+          step.operation == float_root ? Operand(first) : float_source(step.rs2, step.bytes));
+  finish_raw_float(step, result);
+}
+
+void Emitter::emit_fused_multiply(const Step& step, InstId for_single, InstId for_double) {
+  const Xmm addend = float_register(step.rs3, xmm0);
+  if (addend != xmm0) a_.vmovaps(xmm0, addend);
+  a_.emit(by_width(step.bytes, for_single, for_double), xmm0, float_register(step.rs1, xmm1),
+          float_source(step.rs2, step.bytes));
+  // Infinity times zero plus a quiet NaN is invalid on RISC-V, but not on the host.
+  a_.emit(quiet_compare(step.bytes), xmm0, xmm0);
+  a_.jp(exit_before(step));
+  for (const Register guest : {step.rs1, step.rs2, step.rs3}) {
+    (step.bytes == 4 ? at_.raw_singles : at_.raw_doubles).reset(guest);
+  }
+  finish_float(step.rd, xmm0, step.bytes == 4);
+}
+
+void Emitter::emit_resize(const Step& step) {
+  const Xmm from = float_register(step.rs1, xmm0), result = float_destination(step.rd);
+  if (step.bytes == 8) {
+    a_.vcvtss2sd(result, from, from);
+  } else {
+    a_.vpcmpeqd(xmm1, xmm1, xmm1);
+    a_.vcvtsd2ss(result, xmm1, from);
+  }
+  finish_raw_float(step, result);
+}
+
+void Emitter::emit_to_integer(const Step& step) {
+  const bool is_word = step.operation <= float_to_uint32;
+  const bool is_signed = step.operation == float_to_int32 || step.operation == float_to_int64;
+  Xmm value = float_register(step.rs1, xmm0);
+
+  // Values that might not fit go to the interpreter. Their bits order like their magnitudes.
+  const double limit = !is_word ? 0x1p63 : is_signed ? 0x1p31 - 128 : 0x1p32 - 256;
+  const std::uint64_t limit_bits = step.bytes == 8
+                                       ? std::bit_cast<std::uint64_t>(limit)
+                                       : std::bit_cast<std::uint32_t>(static_cast<float>(limit));
+  const Gp bits = sized(rax, step.bytes);
+  a_.emit(by_width(step.bytes, Inst::kIdVmovd, Inst::kIdVmovq), bits, value);
+  if (is_signed) a_.add(bits, bits);
+  a_.cmp(bits, constant(is_signed ? limit_bits * 2 : limit_bits));
+  a_.jae(exit_before(step));
+
+  if (step.rounding != isa::Rounding::to_zero && step.rounding != isa::Rounding::dynamic) {
+    const int mode = step.rounding == isa::Rounding::nearest_even ? 0
+                     : step.rounding == isa::Rounding::down       ? 1
+                                                                  : 2;
+    a_.emit(by_width(step.bytes, Inst::kIdVroundss, Inst::kIdVroundsd), xmm0, value, value,
+            Imm(mode));
+    value = xmm0;
+  }
+  const Gp result = destination(step.rd);
+  a_.emit(step.rounding == isa::Rounding::dynamic
+              ? by_width(step.bytes, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si)
+              : by_width(step.bytes, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si),
+          result, value);
+  if (is_word && !is_signed) return finish_word(step.rd, result);
+  finish(step.rd, result, {{}, {}, {}, is_word});
+}
+
+void Emitter::emit_from_integer(const Step& step) {
+  Gp value = source_register(step.rs1, rax, step.operation <= float_from_uint32 ? 4 : 8);
+  if (step.operation == float_from_uint32) {
+    a_.mov(eax, value);
+    value = rax;
+  } else if (step.operation == float_from_uint64) {
+    a_.test(value, value);
+    a_.js(exit_before(step));
+  }
+  const Xmm result = float_destination(step.rd);
+  a_.vpcmpeqd(xmm1, xmm1, xmm1);
+  a_.emit(by_width(step.bytes, Inst::kIdVcvtsi2ss, Inst::kIdVcvtsi2sd), result, xmm1, value);
+  finish_float(step.rd, result, step.bytes == 4);
+}
+
+void Emitter::emit_sign_injection(const Step& step) {
+  make_canonical(RegisterSet().set(step.rs1).set(step.rs2));
+  const std::uint64_t sign = FloatFormat::of(step.bytes).sign();
+  const Xmm first = float_register(step.rs1, xmm0);
+  Xmm result = float_destination(step.rd);
+  if (step.rs1 != step.rs2) {
+    // xmm1 gets the sign bit if that of the first operand must flip.
+    const Xmm second = float_register(step.rs2, xmm1);
+    if (step.operation != float_xor_sign) a_.vxorps(xmm1, second, first);
+    a_.emit(step.operation == float_negate_sign ? Inst::kIdVandnps : Inst::kIdVandps, xmm1,
+            step.operation == float_xor_sign ? second : xmm1, constant(sign));
+    a_.vxorps(result, first, xmm1);
+  } else if (step.operation == float_negate_sign) {
+    a_.vxorps(result, first, constant(sign));
+  } else if (step.operation == float_xor_sign) {
+    a_.vandps(result, first, constant(~sign));
+  } else {
+    result = first;
+  }
+  finish_float(step.rd, result, step.bytes == 4);
+}
+
+void Emitter::emit_extreme(const Step& step) {
+  const Xmm first = float_register(step.rs1, xmm0), second = float_register(step.rs2, xmm1);
+  const Xmm result = float_destination(step.rd);
+  const bool least = step.operation == float_min;
+  const Label done = a_.newLabel();
+  a_.emit(quiet_compare(step.bytes), first, second);
+  a_.je(defer([=, this, &step] {
+    a_.jp(exit_before(step));
+    a_.emit(least ? Inst::kIdVorps : Inst::kIdVandps, result, first, second);  // -0 is below +0.
+    a_.jmp(done);
+  }));
+  a_.emit(least ? by_width(step.bytes, Inst::kIdVminss, Inst::kIdVminsd)
+                : by_width(step.bytes, Inst::kIdVmaxss, Inst::kIdVmaxsd),
+          result, first, second);
+  a_.bind(done);
+  finish_float(step.rd, result, step.bytes == 4);
+}
+
+void Emitter::emit_float_comparison(const Step& step) {
+  // Quiet equal, signalling less, signalling less or equal.
+  const int predicate = static_cast<int>(step.operation) - static_cast<int>(float_equal);
+  a_.emit(by_width(step.bytes, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0,
+          float_register(step.rs1, xmm0), float_source(step.rs2, step.bytes), Imm(predicate));
+  const Gp result = destination(step.rd).r32();
+  a_.vmovd(result, xmm0);
+  a_.and_(result, 1);
+  finish(step.rd, result, {{}, {}, {}, true});
+}
+
+void Emitter::emit_bit_move(const Step& step) {
+  const InstId move_bits = by_width(step.bytes, Inst::kIdVmovd, Inst::kIdVmovq);
+  if (step.operation == float_to_bits) {
+    make_canonical(RegisterSet().set(step.rs1));
+    const Gp result = sized(destination(step.rd), step.bytes);
+    a_.emit(move_bits, result, float_register(step.rs1, xmm0));
+    return finish_arithmetic(step, result);
+  }
+  const Xmm result = float_destination(step.rd);
+  a_.emit(move_bits, result, source_register(step.rs1, rax, step.bytes));
+  if (step.bytes == 4) a_.vorps(result, result, constant(isa::nan_box));
+  finish_float(step.rd, result, step.bytes == 4);
+}
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,203 @@
+#include "cpu/x86/emitter.hpp"
+
+#include "cpu/x86/support.hpp"
+
+namespace weft::cpu::x86 {
+
+using isa::Operation;
+
+Emitter::Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& space,
+                 const FlowGraph& graph, RegionId region, const State& sample)
+    : runtime_(runtime),
+      space_(space),
+      graph_(graph),
+      region_(region),
+      sample_(sample),
+      a_(memory),
+      loop_mappings_(allocate_registers(graph)),
+      arrivals_(graph.blocks().size()) {
+  for (std::size_t index = 0; index < arrivals_.size(); ++index) {
+    const Block& block = graph.blocks()[index];
+    Arrival& arrival = arrivals_[index];
+    arrival.label = a_.newLabel();
+    arrival.reached = block.is_entry;
+    if (block.loop) arrival.position.mapping = &loop_mappings_[*block.loop];
+    arrival.position.floats_loaded = arrival.position.mapping->needs_floats;
+  }
+}
+
+Translation Emitter::emit() {
+  for (std::size_t index = 0; index < arrivals_.size(); ++index) emit_block(index);
+  block_.reset();
+  for (; !deferred_.empty(); deferred_.pop_front()) {
+    a_.bind(deferred_.front().label);
+    at_ = deferred_.front().position;
+    deferred_.front().emit();
+  }
+  a_.align(asmjit::AlignMode::kData, 16);
+  for (const auto& [value, label] : constants_) {
+    a_.bind(label);
+    a_.embedUInt64(value, 2);  // Some instructions read a whole vector.
+  }
+  a_.commit();
+  return std::move(translation_);
+}
+
+void Emitter::emit_block(std::size_t index) {
+  const Block& block = graph_.blocks()[index];
+  if (block.starts_loop) a_.align(asmjit::AlignMode::kCode, 16);
+  a_.bind(arrivals_[index].label);
+  block_ = index;
+  at_ = arrivals_[index].position;
+  facts_ = arrivals_[index].facts;
+  if (block.is_entry) emit_entry(index);
+
+  for (Steps steps = block.steps; !steps.empty();) {
+    const Step& step = steps.front();
+    if (step.interpreted) return interpret(step.pc);
+    if (is_branch(step.operation)) return emit_branch(step);
+    if (step.is_jump()) return step.is_call() ? emit_call(step) : emit_jump(step);
+    const std::size_t done = emit_steps(steps);
+    for (const Step& emitted : steps.first(done)) count(emitted);
+    steps = steps.subspan(done);
+  }
+  go_to(block.steps.back().next(), false);
+}
+
+void Emitter::emit_entry(std::size_t index) {
+  const Block& block = graph_.blocks()[index];
+  const auto publish = [this, &block] {
+    translation_.entries.push_back({block.pc(), a_.here(), block.starts_loop});
+  };
+  if (*at_.mapping == standard_mapping) return publish();
+  defer([this, &block, publish] {
+    publish();
+    at_ = {};
+    go_to(block.pc(), true);
+  });
+}
+
+/// Emits the first step, or the first few as one. Returns how many.
+std::size_t Emitter::emit_steps(Steps steps) {
+  const Step& step = steps.front();
+  if (step.operation <= Operation::add_pc) return emit_integer(steps);
+  if (is_float(step.operation)) {
+    emit_float(step);
+  } else if (is_csr(step.operation)) {
+    emit_csr(step);
+  } else {
+    emit_access(steps);
+  }
+  return 1;
+}
+
+void Emitter::emit_csr(const Step& step) {
+  const bool writes = step.operation == Operation::csr_write;
+  const auto load_operand = [&] {
+    move(rcx, step.rs1 != 0 ? source(step.rs1) : Imm(step.immediate));
+  };
+  if (const std::optional<std::size_t> offset = plain_csr_offset(step.csr)) {
+    a_.mov(rax, state_field(*offset));
+    if (writes) {
+      load_operand();
+      if (step.csr == isa::csr::mepc) a_.and_(rcx, -2);
+      a_.mov(state_field(*offset), rcx);
+    }
+    return finish(step.rd, rax);
+  }
+
+  require_floats(step.pc);
+  if (step.csr == isa::csr::fflags && step.rd != 0) a_.call(runtime_.collect_flags);
+  a_.movzx(eax, step.csr == isa::csr::frm ? field::frm : field::fflags);
+  if (writes) {
+    load_operand();
+    a_.and_(ecx, 31);
+    a_.mov(field::fflags, cl);
+  }
+  finish(step.rd, rax);
+  if (writes) a_.call(runtime_.apply_flags);
+}
+
+/// `emit` will start from the present position. It must not rely on `facts_`.
+Label Emitter::defer(std::function<void()> emit) {
+  return deferred_.emplace_back(Deferred{a_.newLabel(), at_, std::move(emit)}).label;
+}
+
+Mem Emitter::constant(std::uint64_t value) {
+  for (const auto& [known, label] : constants_) {
+    if (known == value) return ptr(label);
+  }
+  return ptr(constants_.emplace_back(value, a_.newLabel()).second);
+}
+
+/// A second operand for a 64-bit instruction.
+Operand Emitter::immediate(std::uint64_t value) {
+  if (fits_immediate(value)) return Imm(value);
+  return constant(value);
+}
+
+std::optional<Gp> Emitter::host_of(Register guest) const {
+  const std::size_t slot = at_.mapping->slot_of(guest);
+  return slot < integer_slots ? std::optional(integer_hosts[slot]) : std::nullopt;
+}
+
+/// The low `bytes` of a register, wherever it lives. x0 lives in State, and is never written.
+Operand Emitter::source(Register guest, unsigned bytes) {
+  if (bytes == 8) extend(guest);
+  if (const std::optional<Gp> host = host_of(guest)) return sized(*host, bytes);
+  return home_of(guest, bytes);
+}
+
+Gp Emitter::source_register(Register guest, const Gp& scratch, unsigned bytes) {
+  const Operand operand = source(guest, bytes);
+  if (operand.isReg()) return operand.as<Gp>();
+  a_.mov(sized(scratch, std::max(bytes, 4U)), home_of(guest, std::max(bytes, 4U)));
+  return sized(scratch, bytes);
+}
+
+/// Where to compute a new value for `guest`, before `finish`.
+Gp Emitter::destination(Register guest) const { return host_of(guest).value_or(rax); }
+
+void Emitter::move(const Gp& to, const Operand& from) {
+  if (from != to) a_.emit(Inst::kIdMov, to, from);
+}
+
+void Emitter::finish(Register guest, const Gp& value, const IntegerFacts& facts) {
+  if (guest == 0) return;
+  if (const std::optional<Gp> host = host_of(guest)) {
+    move(*host, value.r64());
+  } else {
+    a_.mov(home_of(guest), value.r64());
+  }
+  facts_.integers[guest] = facts;
+  at_.unextended.reset(guest);
+}
+
+/// The new value is the sign extension of the lower half of `value`.
+void Emitter::finish_word(Register guest, const Gp& value) {
+  const Gp result = destination(guest);
+  const bool put_off = result == value.r64() && host_of(guest);
+  if (!put_off) a_.movsxd(result, value.r32());
+  finish(guest, result, {{}, {}, {}, true});
+  at_.unextended[guest] = put_off;
+}
+
+/// Leaves rax and the flags alone.
+void Emitter::set_constant(Register guest, std::uint64_t value) {
+  if (guest == 0) return;
+  if (const std::optional<Gp> host = host_of(guest)) {
+    a_.mov(*host, value);
+  } else {
+    a_.store_constant(home_of(guest), value);
+  }
+  facts_.integers[guest] = {value, {}, {}, fits_immediate(value)};
+  at_.unextended.reset(guest);
+}
+
+void Emitter::extend(Register guest) {
+  if (!at_.unextended[guest]) return;
+  a_.movsxd(destination(guest), destination(guest).r32());
+  at_.unextended.reset(guest);
+}
+
+}  // namespace weft::cpu::x86

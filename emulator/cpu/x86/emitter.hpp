@@ -1,0 +1,161 @@
+// Emits x86-64 code for one region, block by block in order of address. Rare paths are deferred to
+// the end, out of the way of the common ones.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "cpu/x86/allocation.hpp"
+#include "cpu/x86/assembler.hpp"
+#include "cpu/x86/facts.hpp"
+#include "cpu/x86/flow_graph.hpp"
+#include "cpu/x86/runtime.hpp"
+
+namespace weft::cpu::x86 {
+
+class Emitter {
+ public:
+  /// `sample` is a hart that has reached the region. It only guides guesses.
+  Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& space,
+          const FlowGraph& graph, RegionId region, const State& sample);
+
+  Translation emit();
+
+ private:
+  using Register = isa::Register;
+  /// A step, and those after it in its block.
+  using Steps = std::span<const Step>;
+
+  /// How the host's registers stand for the hart at a point in the code. Work that is put off here
+  /// is often never needed, and any way out to the interpreter makes it up.
+  struct Position {
+    const Mapping* mapping = &standard_mapping;
+    std::int64_t uncounted = 0;  ///< Still to be added to the counter.
+    bool floats_loaded = false;
+    RegisterSet unextended;                ///< Words whose upper half is not filled in.
+    RegisterSet raw_singles, raw_doubles;  ///< Results that, if NaNs, are not yet canonical.
+  };
+
+  /// What all the ways into a block have agreed on.
+  struct Arrival {
+    Label label;
+    bool reached = false;
+    Position position;
+    Facts facts;
+  };
+
+  struct Deferred {
+    Label label;
+    Position position;
+    std::function<void()> emit;
+  };
+
+  // emitter.cpp: blocks, and the operands of instructions.
+  void emit_block(std::size_t index);
+  void emit_entry(std::size_t index);
+  std::size_t emit_steps(Steps steps);
+  void emit_csr(const Step& step);
+  Label defer(std::function<void()> emit);
+  Mem constant(std::uint64_t value);
+  Operand immediate(std::uint64_t value);
+  std::optional<Gp> host_of(Register guest) const;
+  Operand source(Register guest, unsigned bytes = 8);
+  Gp source_register(Register guest, const Gp& scratch, unsigned bytes = 8);
+  Gp destination(Register guest) const;
+  void move(const Gp& to, const Operand& from);
+  void finish(Register guest, const Gp& value, const IntegerFacts& facts = {});
+  void finish_word(Register guest, const Gp& value);
+  void set_constant(Register guest, std::uint64_t value);
+  void extend(Register guest);
+
+  // emit_control.cpp
+  void emit_branch(const Step& step);
+  void emit_jump(const Step& step);
+  void emit_jump_target(const Step& step);
+  void emit_call(const Step& step);
+  CondCode emit_comparison(const Step& step);
+  void count(const Step& step);
+  void settle(std::int64_t uncounted);
+  void count_and_check(const Step& step);
+  void catch_up();
+  void remap(const Mapping& mapping, Address pc);
+  const Arrival& arrive(std::size_t block);
+  void go_to(Address pc, bool checked);
+  void leave_for(Address pc, bool checked);
+  void link(InstId jump_or_call, Address pc);
+  void interpret(Address pc, RegionId missed = 0);
+  Label exit_before(const Step& step, RegionId missed = 0);
+
+  // emit_integer.cpp
+  std::size_t emit_integer(Steps steps);
+  bool emit_fused(const Step& first, const Step& second);
+  std::optional<std::uint64_t> known_result(const Step& step) const;
+  Operand second_source(const Step& step);
+  void emit_move(const Step& step, Register from);
+  void emit_add(const Step& step);
+  void emit_binary(const Step& step, InstId id);
+  void emit_shift(const Step& step, InstId by_constant, InstId by_register);
+  void emit_set_less(const Step& step);
+  void emit_multiply_high(const Step& step);
+  void emit_divide(const Step& step);
+  void finish_arithmetic(const Step& step, const Gp& value, bool is_word = false);
+
+  // emit_memory.cpp
+  void emit_access(Steps steps);
+  bool emit_access_at(const Step& step, Address address);
+  void emit_lone_access(const Step& step, const Gp& base);
+  void check_group(Steps steps, const Gp& base);
+  bool joins_groups(const Step& step) const;
+  std::vector<const Window*> candidate_windows(const Step& step, Access access, bool images) const;
+  void jump_if_outside(const Window& window, const Gp& base, Reach reach, const Label& outside);
+  void try_windows(const std::vector<const Window*>& windows, const Gp& base, Reach reach,
+                   const std::function<void(const Window&)>& inside, Label outside);
+  void transfer(const Step& step, Mem place);
+
+  // emit_float.cpp
+  void emit_float(const Step& step);
+  void emit_float_arithmetic(const Step& step, InstId for_single, InstId for_double);
+  void emit_fused_multiply(const Step& step, InstId for_single, InstId for_double);
+  void emit_resize(const Step& step);
+  void emit_to_integer(const Step& step);
+  void emit_from_integer(const Step& step);
+  void emit_sign_injection(const Step& step);
+  void emit_extreme(const Step& step);
+  void emit_float_comparison(const Step& step);
+  void emit_bit_move(const Step& step);
+
+  // float_operands.cpp
+  void require_floats(Address pc);
+  void require_boxed(const Step& step, Register guest);
+  std::optional<Xmm> float_host_of(Register guest) const;
+  Operand float_source(Register guest, unsigned bytes = 8) const;
+  Xmm float_register(Register guest, const Xmm& scratch);
+  Xmm float_destination(Register guest) const;
+  void finish_float(Register guest, const Xmm& value, bool boxed);
+  void finish_raw_float(const Step& step, const Xmm& value);
+  void make_canonical(RegisterSet guests);
+  void make_canonical(const Xmm& first, const Xmm& second, unsigned bytes);
+
+  const Runtime& runtime_;
+  const CodeSpace& space_;
+  const FlowGraph& graph_;
+  RegionId region_;
+  const State& sample_;
+  Assembler a_;
+  std::vector<Mapping> loop_mappings_;
+  std::vector<Arrival> arrivals_;
+  std::deque<Deferred> deferred_;
+  std::vector<std::pair<std::uint64_t, Label>> constants_;
+  std::optional<Label> mispredicted_return_;
+  Translation translation_;
+
+  std::optional<std::size_t> block_;  ///< None while deferred code is emitted.
+  Position at_;
+  Facts facts_;
+};
+
+}  // namespace weft::cpu::x86

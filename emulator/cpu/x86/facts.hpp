@@ -1,0 +1,51 @@
+// What the emitter knows about the guest's registers at a point in the code.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+
+#include "isa/instruction.hpp"
+
+namespace weft::cpu::x86 {
+
+using RegisterSet = std::bitset<isa::register_count>;
+
+/// The bytes from one offset to another, relative to a register.
+struct Reach {
+  std::int32_t begin = 0, end = 0;
+
+  bool holds(Reach other) const { return begin <= other.begin && other.end <= end; }
+  Reach moved(std::int32_t by) const { return {begin + by, end + by}; }
+  Reach hull(Reach other) const { return {std::min(begin, other.begin), std::max(end, other.end)}; }
+  Reach overlap(Reach other) const {
+    return {std::max(begin, other.begin), std::min(end, other.end)};
+  }
+};
+
+struct IntegerFacts {
+  std::optional<std::uint64_t> value;
+  Reach readable, writable;  ///< Checked to be ram.
+  bool is_word = false;      ///< It is the sign extension of its lower half.
+};
+
+struct Facts {
+  std::array<IntegerFacts, isa::first_float> integers{IntegerFacts{0, {}, {}, true}};
+  RegisterSet boxed;  ///< Floating-point registers that hold a proper single.
+
+  /// Keeps what holds on both of two paths.
+  void meet(const Facts& other) {
+    boxed &= other.boxed;
+    for (std::size_t index = 0; index < integers.size(); ++index) {
+      IntegerFacts& ours = integers[index];
+      const IntegerFacts& theirs = other.integers[index];
+      ours = {ours.value == theirs.value ? ours.value : std::nullopt,
+              ours.readable.overlap(theirs.readable), ours.writable.overlap(theirs.writable),
+              ours.is_word && theirs.is_word};
+    }
+  }
+};
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,104 @@
+// Where the emitter finds floating-point operands, and how it keeps NaNs and boxes exact.
+#include "cpu/x86/emitter.hpp"
+#include "isa/floating.hpp"
+#include "isa/ieee754.hpp"
+
+namespace weft::cpu::x86 {
+
+/// Floating-point state is loaded on first use, so kernels and integer programs never pay for it.
+void Emitter::require_floats(Address pc) {
+  if (at_.floats_loaded) return;
+  const Label loaded = a_.newLabel();
+  a_.cmp(field::floats_loaded, 0);
+  a_.je(defer([this, pc, loaded] {
+    a_.call(runtime_.load_floats);
+    a_.jnc(loaded);
+    interpret(pc);
+  }));
+  a_.bind(loaded);
+  at_.floats_loaded = true;
+}
+
+void Emitter::require_boxed(const Step& step, Register guest) {
+  if (guest < isa::first_float || facts_.boxed[guest]) return;
+  make_canonical(RegisterSet().set(guest));
+  a_.vpextrd(eax, float_register(guest, xmm0), 1);
+  a_.cmp(eax, -1);
+  a_.jne(exit_before(step));
+  facts_.boxed.set(guest);
+}
+
+std::optional<Xmm> Emitter::float_host_of(Register guest) const {
+  const std::size_t slot = at_.mapping->slot_of(guest);
+  return slot < slot_count ? std::optional(float_host(slot)) : std::nullopt;
+}
+
+Operand Emitter::float_source(Register guest, unsigned bytes) const {
+  if (const std::optional<Xmm> host = float_host_of(guest)) return *host;
+  return home_of(guest, bytes);
+}
+
+Xmm Emitter::float_register(Register guest, const Xmm& scratch) {
+  if (const std::optional<Xmm> host = float_host_of(guest)) return *host;
+  a_.vmovsd(scratch, home_of(guest));
+  return scratch;
+}
+
+Xmm Emitter::float_destination(Register guest) const { return float_host_of(guest).value_or(xmm0); }
+
+void Emitter::finish_float(Register guest, const Xmm& value, bool boxed) {
+  if (const std::optional<Xmm> host = float_host_of(guest); !host) {
+    a_.vmovsd(home_of(guest), value);
+  } else if (*host != value) {
+    a_.vmovaps(*host, value);
+  }
+  facts_.boxed[guest] = boxed;
+  at_.raw_singles.reset(guest);
+  at_.raw_doubles.reset(guest);
+}
+
+/// Further arithmetic treats all quiet NaNs alike, so most results are never checked.
+void Emitter::finish_raw_float(const Step& step, const Xmm& value) {
+  const bool in_host = float_host_of(step.rd).has_value();
+  if (!in_host) make_canonical(value, value, step.bytes);
+  finish_float(step.rd, value, step.bytes == 4);
+  (step.bytes == 4 ? at_.raw_singles : at_.raw_doubles)[step.rd] = in_host;
+}
+
+void Emitter::make_canonical(RegisterSet guests) {
+  for (const unsigned bytes : {4U, 8U}) {
+    RegisterSet& raw = bytes == 4 ? at_.raw_singles : at_.raw_doubles;
+    const RegisterSet chosen = raw & guests;
+    if (chosen.none()) continue;
+    raw &= ~chosen;
+    std::vector<Xmm> hosts;
+    for (std::size_t slot = integer_slots; slot < slot_count; ++slot) {
+      if (chosen[at_.mapping->guests[slot]]) hosts.push_back(float_host(slot));
+    }
+    for (std::size_t index = 0; index < hosts.size(); index += 2) {
+      make_canonical(hosts[index], hosts[std::min(index + 1, hosts.size() - 1)], bytes);
+    }
+  }
+}
+
+/// One comparison finds a NaN in either of two registers.
+void Emitter::make_canonical(const Xmm& first, const Xmm& second, unsigned bytes) {
+  const InstId compare = bytes == 4 ? Inst::kIdVucomiss : Inst::kIdVucomisd;
+  const std::uint64_t nan =
+      isa::FloatFormat::of(bytes).canonical_nan() | (bytes == 4 ? isa::nan_box : 0);
+  const Label done = a_.newLabel();
+  a_.emit(compare, first, second);
+  a_.jp(defer([=, this] {
+    for (const Xmm& value : {first, second}) {
+      const Label is_number = a_.newLabel();
+      a_.emit(compare, value, value);
+      a_.short_().jnp(is_number);
+      a_.vmovsd(value, constant(nan));
+      a_.bind(is_number);
+    }
+    a_.jmp(done);
+  }));
+  a_.bind(done);
+}
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,172 @@
+#include "cpu/x86/runtime.hpp"
+
+#include "cpu/x86/assembler.hpp"
+#include "isa/ieee754.hpp"
+
+namespace weft::cpu::x86 {
+namespace {
+
+/// The host stack that return addresses may take.
+constexpr std::int32_t prediction_bytes = 4096;
+
+constexpr std::array<Gp, 6> callee_saved{rbx, rbp, r12, r13, r14, r15};
+constexpr Mem mxcsr = state_field(offsetof(State, native.mxcsr), 4);
+constexpr Mem host_mxcsr = state_field(offsetof(State, native.host_mxcsr), 4);
+
+/// fflags for each value of the six flags of MXCSR.
+constexpr auto guest_flags = [] {
+  namespace flag = isa::float_flag;
+  constexpr std::array<std::uint8_t, 6> meanings{
+      flag::invalid, 0, flag::divide_by_zero, flag::overflow, flag::underflow, flag::inexact};
+  std::array<std::uint8_t, 64> table{};
+  for (unsigned flags = 0; flags < table.size(); ++flags) {
+    for (unsigned bit = 0; bit < meanings.size(); ++bit) {
+      if ((flags >> bit & 1) != 0) table[flags] |= meanings[bit];
+    }
+  }
+  return table;
+}();
+
+/// MXCSR for each frm, without and with the inexact flag. It is nearly always set, and raising it
+/// afresh is slow on some hosts.
+constexpr std::array<std::uint32_t, 8> mxcsr_values{0x1f80, 0x1fa0, 0x7f80, 0x7fa0,
+                                                    0x3f80, 0x3fa0, 0x5f80, 0x5fa0};
+
+void emit_collect_flags(Assembler& a) {
+  a.vstmxcsr(mxcsr);
+  a.mov(eax, mxcsr);
+  a.and_(eax, guest_flags.size() - 1);
+  a.mov(rcx, guest_flags.data());
+  a.movzx(eax, ptr(rcx, rax, 0, 0, 1));
+  a.or_(field::fflags, al);
+}
+
+void emit_apply_flags(Assembler& a) {
+  a.movzx(eax, field::frm);
+  a.movzx(ecx, field::fflags);
+  a.and_(ecx, isa::float_flag::inexact);
+  a.lea(eax, ptr(rcx, rax, 1));
+  a.mov(rcx, mxcsr_values.data());
+  a.vldmxcsr(ptr(rcx, rax, 2, 0, 4));
+}
+
+void emit_load_floats(Assembler& a) {
+  const Label refuse = a.newLabel();
+  a.test(state_field(offsetof(State, mstatus)), isa::status::fs);
+  a.jz(refuse);
+  a.cmp(field::frm, static_cast<int>(isa::Rounding::up));
+  a.ja(refuse);
+  a.vstmxcsr(host_mxcsr);
+  emit_apply_flags(a);
+  for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
+    a.load_slot(slot, standard_mapping.guests[slot]);
+  a.mov(field::floats_loaded, 1);
+  a.clc();
+  a.ret();
+  a.bind(refuse);
+  a.stc();
+  a.ret();
+}
+
+void emit_unload_floats(Assembler& a) {
+  for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
+    a.save_slot(slot, standard_mapping.guests[slot]);
+  emit_collect_flags(a);
+  a.vldmxcsr(host_mxcsr);
+  a.mov(field::floats_loaded, 0);
+}
+
+/// Returns the address past the saving of registers.
+std::uintptr_t emit_interpret(Assembler& a, InterpretFunction function) {
+  const Label unload = a.newLabel(), saved = a.newLabel();
+  for (std::size_t slot = 0; slot < integer_slots; ++slot)
+    a.save_slot(slot, standard_mapping.guests[slot]);
+  a.mov(edx, eax);
+  a.cmp(field::floats_loaded, 0);
+  a.jne(unload);
+  a.bind(saved);
+  const std::uintptr_t after_saving = a.address_here();
+  a.lea(rdi, state_field(0));
+  a.mov(rsi, counter);
+  a.mov(rbx, rsp);
+  a.and_(rsp, -16);
+  a.mov(rax, reinterpret_cast<std::uintptr_t>(function));
+  a.call(rax);
+  a.mov(rsp, rbx);
+  a.mov(counter, rdx);
+  a.mov(ram, state_field(offsetof(State, ram_origin)));
+  for (std::size_t slot = 0; slot < integer_slots; ++slot)
+    a.load_slot(slot, standard_mapping.guests[slot]);
+  a.ret();
+
+  a.bind(unload);
+  emit_unload_floats(a);
+  a.jmp(saved);
+  return after_saving;
+}
+
+void emit_enter(Assembler& a, std::uintptr_t interpret_saved) {
+  for (const Gp& reg : callee_saved) a.push(reg);
+  a.lea(hart, ptr(rdi, hart_bias));
+  a.push(rax);  // The slot for the bottom return address.
+  a.mov(field::stack_base, rsp);
+  a.lea(rax, ptr(rsp, -prediction_bytes));
+  a.mov(field::stack_limit, rax);
+  a.xor_(counter, counter);
+  a.xor_(edx, edx);
+  a.call(interpret_saved);
+  a.jmp(rax);
+}
+
+void emit_leave(Assembler& a) {
+  a.mov(rsp, field::stack_base);
+  a.pop(rax);
+  for (auto reg = callee_saved.rbegin(); reg != callee_saved.rend(); ++reg) a.pop(*reg);
+  a.ret();
+}
+
+}  // namespace
+
+Runtime::Runtime(CodeMemory& memory, InterpretFunction function) {
+  Assembler a(memory);
+  const Label interpret_label = a.newLabel();
+  untranslated = a.address_here();
+  a.xor_(eax, eax);
+  a.call(interpret_label);
+  a.jmp(rax);
+
+  a.bind(interpret_label);
+  interpret = a.address_here();
+  const std::uintptr_t interpret_saved = emit_interpret(a, function);
+  enter = reinterpret_cast<void (*)(State&)>(a.address_here());
+  emit_enter(a, interpret_saved);
+  leave = a.address_here();
+  emit_leave(a);
+  load_floats = a.address_here();
+  emit_load_floats(a);
+  collect_flags = a.address_here();
+  emit_collect_flags(a);
+  a.ret();
+  apply_flags = a.address_here();
+  emit_apply_flags(a);
+  a.ret();
+  a.commit();
+}
+
+CodeOffset Runtime::emit_restart(CodeMemory& memory, const CodeSpace& space) {
+  Assembler a(memory);
+  const CodeOffset restart = a.here();
+  const Label unpredicted_return = a.newLabel();
+  a.mov(rsp, field::stack_base);
+  a.lea(rax, ptr(unpredicted_return));
+  a.mov(ptr(rsp), rax);
+  a.jmp(state_field(offsetof(State, native.restart_at)));
+
+  a.bind(unpredicted_return);
+  a.sub(rsp, 8);  // The address is still there for the next return.
+  a.jump_through_table(space);
+  a.commit();
+  return restart;
+}
+
+}  // namespace weft::cpu::x86

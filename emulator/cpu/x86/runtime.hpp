@@ -1,0 +1,57 @@
+// The conventions of translated code, and the fixed routines that connect it to C++.
+//
+// Translated code never calls the bus and never enters a trap. For anything out of the ordinary it
+// puts the hart in the state from just before the instruction, and calls Runtime::interpret, which
+// returns the code to go on with.
+//
+// A guest call is a host call, so that the host predicts the return. The return address is only a
+// guess: the code there checks that the guest wanted it. So the host stack may be cut back at any
+// time, which bounds its depth.
+#pragma once
+
+#include <cstdint>
+
+#include "cpu/state.hpp"
+#include "cpu/x86/code_memory.hpp"
+#include "cpu/x86/code_space.hpp"
+
+namespace weft::cpu::x86 {
+
+/// One host register counts both cycles and instructions: the cycles above this many bits, and the
+/// instructions below. It starts negative, and turns positive when the hart's slice of time is up.
+constexpr unsigned instruction_bits = 20;
+/// Leaves room to count the instructions that run between the end of a slice and the next check.
+constexpr std::uint64_t longest_slice = 1 << (instruction_bits - 1);
+
+struct Continuation {
+  std::uintptr_t code;
+  std::int64_t counter;
+};
+
+/// `missed` is the region in which a check of an address failed, or 0.
+using InterpretFunction = Continuation (*)(State& state, std::int64_t counter,
+                                           RegionId missed) noexcept;
+
+struct Runtime {
+  /// Must be the first code in `memory`: an empty slot of an entry table leads to offset 0.
+  Runtime(CodeMemory& memory, InterpretFunction function);
+
+  /// Emits the code that goes to State::Native::restart_at, in `space`, with no calls outstanding.
+  static CodeOffset emit_restart(CodeMemory& memory, const CodeSpace& space);
+
+  /// Runs from State::pc until the InterpretFunction returns `leave`.
+  void (*enter)(State& state);
+  std::uintptr_t leave;
+
+  /// Jumped to with State::pc set.
+  std::uintptr_t untranslated;
+  /// Called with State::pc set and `missed` in eax. Returns an address to jump to in rax.
+  std::uintptr_t interpret;
+  /// Loads the vector slots and MXCSR. Sets the carry flag instead if floating point is off, or
+  /// the host has no such rounding mode.
+  std::uintptr_t load_floats;
+  /// Brings State::fflags up to date with MXCSR, and the other way round. Both use rax and rcx.
+  std::uintptr_t collect_flags, apply_flags;
+};
+
+}  // namespace weft::cpu::x86

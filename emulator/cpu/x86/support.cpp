@@ -1,0 +1,61 @@
+#include "cpu/x86/support.hpp"
+
+#include "cpu/state.hpp"
+
+namespace weft::cpu::x86 {
+namespace {
+
+using enum isa::Operation;
+using isa::Rounding;
+
+/// The host rounds by frm. A fixed mode is translated only where it needs no change to that.
+bool has_host_rounding(const isa::Instruction& instruction) {
+  const isa::Operation operation = instruction.operation;
+  if (instruction.rounding == Rounding::dynamic) return true;
+  if (in_range(operation, float_to_int32, float_to_uint64))
+    return instruction.rounding <= Rounding::up;
+  const bool exact =
+      instruction.bytes == 8 && (operation == float_resize || operation == float_from_int32 ||
+                                 operation == float_from_uint32);
+  return exact && instruction.rounding <= Rounding::nearest_away;
+}
+
+bool is_translated_csr(const isa::Instruction& instruction, Privilege privilege) {
+  const bool only_reads =
+      instruction.operation == csr_set && instruction.rs1 == 0 && instruction.immediate == 0;
+  if (instruction.csr == isa::csr::frm) return only_reads;
+  if (!only_reads && instruction.operation != csr_write) return false;
+  return instruction.csr == isa::csr::fflags ||
+         (privilege == Privilege::machine && plain_csr_offset(instruction.csr));
+}
+
+}  // namespace
+
+bool is_translated(const isa::Instruction& instruction, const CodeSpace& space, Address pc) {
+  const isa::Operation operation = instruction.operation;
+  if (is_load(operation) || is_store(operation)) {
+    const Window* window = space.usual_window(pc);
+    return window == nullptr || window->kind != Region::Kind::device || space.site(pc).irregular;
+  }
+  if (is_rounded(operation)) return has_host_rounding(instruction);
+  if (is_float(operation)) return operation != float_classify;
+  if (is_csr(operation)) return is_translated_csr(instruction, space.privilege());
+  return operation <= branch_not_less_unsigned;
+}
+
+std::optional<std::size_t> plain_csr_offset(unsigned number) {
+  switch (number) {
+    case isa::csr::mscratch:
+      return offsetof(State, mscratch);
+    case isa::csr::mepc:
+      return offsetof(State, mepc);
+    case isa::csr::mcause:
+      return offsetof(State, mcause);
+    case isa::csr::mtval:
+      return offsetof(State, mtval);
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace weft::cpu::x86

@@ -1,0 +1,14 @@
+// The engine that interprets code until it is hot, and then translates it to x86-64.
+#pragma once
+
+#include <memory>
+
+#include "cpu/engine.hpp"
+
+namespace weft::cpu::x86 {
+
+bool host_is_suitable();
+
+std::shared_ptr<Engine> make_translating_engine(const Costs& costs, std::uint8_t hot_after);
+
+}  // namespace weft::cpu::x86
