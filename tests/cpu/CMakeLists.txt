@@ -1,0 +1,1 @@
+weft_test(cpu weft_cpu)

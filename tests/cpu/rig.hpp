@@ -1,0 +1,95 @@
+// A hart on a small bus that records every call.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cpu/hart.hpp"
+
+namespace weft::cpu::test {
+
+using Bytes = std::vector<std::byte>;
+
+struct BusCall {
+  char kind;  ///< The first letter of its name.
+  std::uint64_t pc, cycle, instructions, value;
+
+  bool operator==(const BusCall&) const = default;
+};
+
+/// Ram, with an image laid over it, and one page of device that reads as the cycle count.
+class Rig final : public Bus {
+ public:
+  static constexpr Address image_offset = 0x10000, device_page = 0x40'0000'0000;
+
+  /// `image` must outlive `engine`.
+  Rig(Engine& engine, std::span<const std::byte> image, std::size_t ram_bytes, Address base = 0)
+      : hart(engine, *this, 7, base + image_offset, false),
+        memory(ram_bytes),
+        image_(image),
+        base_(base) {}
+
+  Region region_at(Address address) override {
+    using enum Region::Kind;
+    const Address begin = base_ + image_offset, end = begin + image_.size(),
+                  top = base_ + memory.size();
+    if (address < base_) return {device, 0, base_, nullptr};
+    if (address >= top) return {device, top, ~Address{0}, nullptr};
+    if (image_.empty()) return ram_region(base_, top);
+    if (address < begin) return ram_region(base_, begin);
+    if (address >= end) return ram_region(end, top);
+    return {image, begin, end, const_cast<std::byte*>(image_.data())};
+  }
+
+  void make_private(Address address) override {
+    record('m', address);
+    std::memcpy(&memory[image_offset], image_.data(), image_.size());
+    image_ = {};
+  }
+
+  bool read_device(Address address, unsigned /*bytes*/, std::uint64_t& value) override {
+    record('r', address);
+    value = hart.cycle();
+    return address - device_page < 4096;
+  }
+
+  bool write_device(Address address, unsigned /*bytes*/, std::uint64_t value) override {
+    record('w', value);
+    return address - device_page < 4096;
+  }
+
+  void observe() override { wait('o'); }
+  void sleep() override { wait('s'); }
+
+  Hart hart;
+  Bytes memory;
+  std::vector<BusCall> calls;
+  std::uint64_t quantum = 1000;
+  std::function<void()> while_waiting = [] {};
+
+ private:
+  Region ram_region(Address begin, Address end) {
+    return {Region::Kind::ram, begin, end, &memory[begin - base_]};
+  }
+
+  void record(char kind, std::uint64_t value) {
+    calls.push_back({kind, hart.pc(), hart.cycle(), hart.instructions(), value});
+  }
+
+  void wait(char kind) {
+    std::uint64_t digest = hart.state().fflags;
+    for (const std::uint64_t value : hart.state().registers)
+      digest = digest * 0x100000001b3 + value;
+    record(kind, digest);
+    hart.set_deadline(hart.cycle() + quantum);
+    while_waiting();
+  }
+
+  std::span<const std::byte> image_;
+  Address base_;
+};
+
+}  // namespace weft::cpu::test
