@@ -21,8 +21,10 @@ struct RoutingRequest {
   const Topology& topology;
   const RoutingRegistry& registry;
 
-  /// The topology's default routing, for an algorithm that builds on it.
-  std::unique_ptr<Routing> make_default() const;
+  /// For an algorithm that builds on another. The state of a default one fits in 32 bits.
+  std::unique_ptr<Routing> make(const std::string& name = "auto") const;
+  /// The default routing if it is minimal, and otherwise tables.
+  std::unique_ptr<Routing> make_minimal() const;
 };
 
 struct RoutingKind {
@@ -49,9 +51,17 @@ class RoutingRegistry {
 
 struct RoutingConfig {
   std::string name = "auto";
+  std::vector<std::string> avoid = {};        ///< For `table`: failed routers, and links as "3.1".
+  std::vector<std::string> via = {};          ///< For `phases`: nodes.
+  std::vector<std::string> permutation = {};  ///< For `scheduled`: each node's target.
+  std::uint32_t misroutes = 2;                ///< For `misrouting`.
 
   void declare(sim::Parameters& parameters, const RoutingRegistry& registry = {});
 };
+
+/// Reads the list of nodes under `key`. Throws a SettingError.
+std::vector<NodeId> parse_nodes(const std::string& key, const std::vector<std::string>& list,
+                                const Topology& topology);
 
 /// The name of the algorithm, with "auto" resolved.
 std::string routing_name(const RoutingConfig& config, const Topology& topology);

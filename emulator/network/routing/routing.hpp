@@ -35,6 +35,11 @@ class Routing {
   /// How many classes of virtual channel it needs to be free of deadlock.
   virtual std::uint32_t channel_classes() const = 0;
 
+  /// The lowest classes, which alone keep it free of deadlock (Duato, 1993). A virtual channel of
+  /// any higher class may be given to a packet only if its buffer is empty or has room for the
+  /// whole packet: a head that queued there behind another packet could not reach its escape.
+  virtual std::uint32_t escape_classes() const { return channel_classes(); }
+
   /// The first state of a packet's header. All chance is drawn here, from the source's stream. A
   /// packet that has been deflected starts again, as if from the router that it is in.
   virtual std::uint64_t start(RouterId from, NodeId target, sim::Random& random) const {
@@ -54,6 +59,35 @@ class Routing {
 
   /// Whether it is free of deadlock by construction, when it has all its classes.
   virtual bool deadlock_free() const { return false; }
+  /// Whether all its paths are shortest paths.
+  virtual bool minimal() const { return false; }
 };
+
+/// The commonest sort: shortest paths, in classes that keep them free of deadlock.
+class MinimalRouting : public Routing {
+ public:
+  explicit MinimalRouting(std::uint32_t classes = 1) : classes_(classes) {}
+
+  std::uint32_t channel_classes() const override { return classes_; }
+  bool deadlock_free() const override { return true; }
+  bool minimal() const override { return true; }
+
+ private:
+  std::uint32_t classes_;
+};
+
+/// Calls `visit(router, hop)` along the path of a packet that always takes its first hop.
+template <class Visit>
+void follow(const Topology& topology, const Routing& routing, RouterId from, RouteHeader header,
+            Visit visit) {
+  std::vector<Hop> hops;
+  for (RouterId here = from;; hops.clear()) {
+    routing.route(here, header, hops);
+    if (hops.empty()) return;
+    visit(here, hops.front());
+    header.state = hops.front().state;
+    here = topology.ports(here)[hops.front().port].router;
+  }
+}
 
 }  // namespace weft::network

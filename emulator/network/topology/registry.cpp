@@ -31,10 +31,26 @@ void TopologyConfig::declare(sim::Parameters& parameters) {
 }
 
 TopologyRegistry::TopologyRegistry() {
+  add(kinds::bus());
+  add(kinds::crossbar());
+  add(kinds::delta());
+  add(kinds::clos());
+  add(kinds::fat_tree());
   add(kinds::ring());
+  add(kinds::complete());
   add(kinds::mesh());
   add(kinds::torus());
+  add(kinds::mesh8());
+  add(kinds::torus8());
+  add(kinds::hex3());
+  add(kinds::hex6());
   add(kinds::hypercube());
+  add(kinds::tree());
+  add(kinds::quadtree());
+  add(kinds::shuffle_exchange());
+  add(kinds::pm2i());
+  add(kinds::dragonfly());
+  add(kinds::wired());
 }
 
 const TopologyKind& TopologyRegistry::resolve(Spec& spec) const {

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
-#include "network/topology/topology.hpp"
 #include "sim/error.hpp"
 #include "sim/names.hpp"
 #include "sim/quantity.hpp"
@@ -145,6 +146,24 @@ std::optional<std::uint32_t> Spec::option(const std::string& key, sim::Range ran
   return static_cast<std::uint32_t>(value);
 }
 
+std::optional<std::uint32_t> parse_number(std::string_view text) {
+  const std::string digits = trimmed(std::string(text));
+  const char* end = digits.data() + digits.size();
+  std::uint32_t number = 0;
+  const std::from_chars_result result = std::from_chars(digits.data(), end, number);
+  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
+  return number;
+}
+
+std::optional<Channel> parse_port(std::string_view text) {
+  const std::size_t dot = text.find('.');
+  if (dot == std::string_view::npos) return std::nullopt;
+  const auto router = parse_number(text.substr(0, dot));
+  const auto port = parse_number(text.substr(dot + 1));
+  if (!router || !port) return std::nullopt;
+  return Channel{*router, *port};
+}
+
 Sides even_shape(std::uint32_t nodes, std::size_t dimensions) {
   Sides divisors;
   for (std::uint64_t side = 1; side * side <= nodes; ++side) {
@@ -156,6 +175,15 @@ Sides even_shape(std::uint32_t nodes, std::size_t dimensions) {
   Sides sides;
   factor(nodes, dimensions, nodes, divisors, sides);
   return sides;
+}
+
+std::uint32_t nearest_divisor(std::uint32_t number, double wanted) {
+  std::uint32_t best = 1;
+  for (std::uint32_t divisor = 2; divisor <= number && divisor < 2 * wanted; ++divisor) {
+    if (number % divisor == 0 && std::abs(divisor - wanted) < std::abs(best - wanted))
+      best = divisor;
+  }
+  return best;
 }
 
 }  // namespace weft::network

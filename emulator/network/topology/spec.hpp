@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "network/topology/topology.hpp"
 #include "sim/parameters.hpp"
 
 namespace weft::network {
@@ -36,7 +37,14 @@ struct Spec {
   std::optional<std::uint32_t> option(const std::string& key, sim::Range range) const;
 };
 
+/// Reads the number of a node, a router or a port.
+std::optional<std::uint32_t> parse_number(std::string_view text);
+/// Reads "3.1": a router and one of its ports.
+std::optional<Channel> parse_port(std::string_view text);
+
 /// The sides, longest first, whose product is `nodes` and whose longest are as short as can be.
 std::vector<std::uint32_t> even_shape(std::uint32_t nodes, std::size_t dimensions);
+
+std::uint32_t nearest_divisor(std::uint32_t number, double wanted);
 
 }  // namespace weft::network

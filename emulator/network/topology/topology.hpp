@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,29 @@ struct Channel {
   bool wired() const { return router != unwired; }
 };
 
+/// Over all pairs of different nodes, in channels.
+struct DistanceFigures {
+  std::uint32_t diameter = 0;
+  double mean = 0;
+};
+
+/// The fewest channels that lead from one half of the nodes to the other.
+struct Bisection {
+  std::uint64_t channels = 0;
+  bool exact = true;  ///< Otherwise it is an upper bound.
+};
+
+/// A node that sees the same distances as `alike` nodes do, itself included.
+struct Viewpoint {
+  NodeId node;
+  std::uint32_t alike;
+};
+
+/// A place in a drawing, where routers are about 1 apart or more. y grows downwards.
+struct Point {
+  double x = 0, y = 0;
+};
+
 class Topology {
  public:
   virtual ~Topology() = default;
@@ -48,13 +72,39 @@ class Topology {
     return first_port_[router] + port;
   }
 
+  bool has_switches() const { return routers() > nodes_; }
+
+  /// Whether a wired output is half of a two-way link.
+  bool two_way(RouterId router, PortId port) const {
+    const Channel far = ports(router)[port];
+    const Channel back = ports(far.router)[far.port];
+    return back.router == router && back.port == port;
+  }
+
   /// Whether the switch is a bus: it carries one packet at a time.
   virtual bool is_bus(RouterId /*router*/) const { return false; }
 
   /// The routing that "auto" stands for.
   virtual std::string_view default_routing() const { return "table"; }
 
+  // What follows is optional. A kind overrides it to spare large machines a search of the graph.
+
+  /// The length of a shortest path. A kind knows it for all pairs or for none.
+  virtual std::optional<std::uint32_t> distance(RouterId /*from*/, NodeId /*to*/) const {
+    return std::nullopt;
+  }
+  virtual std::optional<DistanceFigures> distance_figures() const { return std::nullopt; }
+  /// Nodes that together stand for all. Empty if no symmetry is known.
+  virtual std::vector<Viewpoint> viewpoints() const { return {}; }
+  virtual std::optional<Bisection> bisection() const { return std::nullopt; }
+
+  /// Where to draw a router. By default, all stand round a circle.
+  virtual Point position(RouterId router) const;
+
  protected:
+  /// The point `turn` (0 to 1) of the way round a circle that has room for `places` routers.
+  static Point on_circle(double turn, double places);
+
   /// Adds routers with unwired ports, and returns the first. Throws an InputError past most_ports.
   RouterId add_routers(std::uint64_t count, std::uint64_t ports);
   /// The same, for the routers of nodes, which come first.

@@ -5,6 +5,28 @@
 
 namespace weft::network::algorithms {
 
+RoutingKind adaptive();
+RoutingKind cyclic_minimal();
+RoutingKind destination_tag();
+RoutingKind diagonal_first();
 RoutingKind dimension_order();
+RoutingKind hierarchical();
+RoutingKind interval();
+RoutingKind misrouting();
+RoutingKind necklace();
+RoutingKind negative_first();
+RoutingKind north_last();
+RoutingKind one_way();
+RoutingKind phases();
+RoutingKind random_minimal();
+RoutingKind scheduled();
+RoutingKind signed_digit();
+RoutingKind source();
+RoutingKind table();
+RoutingKind unrestricted();
+RoutingKind up_down();
+RoutingKind valiant();
+RoutingKind west_first();
+RoutingKind zigzag();
 
 }  // namespace weft::network::algorithms

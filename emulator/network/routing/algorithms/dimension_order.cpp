@@ -8,11 +8,8 @@
 namespace weft::network {
 namespace {
 
-class ECube final : public Routing {
+class ECube final : public MinimalRouting {
  public:
-  std::uint32_t channel_classes() const override { return 1; }
-  bool deadlock_free() const override { return true; }
-
   void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
     if (here == header.target) return;
     hops.push_back({static_cast<PortId>(std::countr_zero(here ^ header.target)), 0, 0, 0});
@@ -32,12 +29,9 @@ struct Difference {
   }
 };
 
-class MeshOrder final : public Routing {
+class MeshOrder final : public MinimalRouting {
  public:
   explicit MeshOrder(const Grid& grid) : sides_(grid.sides()) {}
-
-  std::uint32_t channel_classes() const override { return 1; }
-  bool deadlock_free() const override { return true; }
 
   void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
     if (here == header.target) return;
@@ -51,15 +45,12 @@ class MeshOrder final : public Routing {
 
 /// As in BookSim, a packet keeps one class for a whole dimension: class 1 if it enters above its
 /// target. In each direction, one class then never wraps round and the other never passes half-way.
-class TorusOrder final : public Routing {
+class TorusOrder final : public MinimalRouting {
  public:
-  explicit TorusOrder(const Grid& grid) : sides_(grid.sides()) {}
-
-  std::uint32_t channel_classes() const override {
-    // In a ring of up to three, no packet takes two channels.
-    return std::ranges::max(sides_, {}, &Divisor::value).value() > 3 ? 2 : 1;
-  }
-  bool deadlock_free() const override { return true; }
+  // In a ring of up to three, no packet takes two channels.
+  explicit TorusOrder(const Grid& grid)
+      : MinimalRouting(std::ranges::max(grid.sides(), {}, &Divisor::value).value() > 3 ? 2 : 1),
+        sides_(grid.sides()) {}
 
   std::uint64_t choices(RouterId from, NodeId target) const override {
     std::uint64_t count = 1;
@@ -97,6 +88,30 @@ class TorusOrder final : public Routing {
   std::vector<Divisor> sides_;
 };
 
+/// Always upwards, in class 1 until it has wrapped round: Dally and Seitz's own example.
+class OneWay final : public Routing {
+ public:
+  explicit OneWay(const Grid& grid) : sides_(grid.sides()) {}
+
+  std::uint32_t channel_classes() const override { return 2; }
+  bool deadlock_free() const override { return true; }
+
+  void route(RouterId here, const RouteHeader& header, std::vector<Hop>& hops) const override {
+    if (here == header.target) return;
+    const auto [dimension, at, goal] = Difference(sides_, here, header.target);
+    hops.push_back({2 * dimension, at > goal ? 1U : 0U, 0, 0});
+  }
+
+ private:
+  std::vector<Divisor> sides_;
+};
+
+std::unique_ptr<Routing> make_one_way(const RoutingRequest& request) {
+  const auto* grid = dynamic_cast<const Grid*>(&request.topology);
+  if (grid == nullptr || grid->form() != Grid::Form::torus) return nullptr;
+  return std::make_unique<OneWay>(*grid);
+}
+
 std::unique_ptr<Routing> make(const RoutingRequest& request) {
   const auto* grid = dynamic_cast<const Grid*>(&request.topology);
   if (grid == nullptr) return nullptr;
@@ -110,5 +125,7 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 RoutingKind algorithms::dimension_order() {
   return {"dimension-order", make, "a mesh, a torus, a ring or a hypercube"};
 }
+
+RoutingKind algorithms::one_way() { return {"one-way", make_one_way, "a ring or a torus"}; }
 
 }  // namespace weft::network

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <functional>
@@ -34,6 +35,67 @@ Grid::Grid(Form form, const std::vector<std::uint32_t>& sides)
       stride *= sides[dimension];
     }
   }
+}
+
+std::optional<std::uint32_t> Grid::distance(RouterId from, NodeId to) const {
+  if (form_ == Form::hypercube) return std::popcount(from ^ to);
+  std::uint32_t total = 0;
+  for (const Divisor& side : sides_) {
+    const std::uint32_t a = side.take_digit(from);
+    const std::uint32_t b = side.take_digit(to);
+    const std::uint32_t apart = std::max(a, b) - std::min(a, b);
+    total += form_ == Form::torus ? std::min(apart, side.value() - apart) : apart;
+  }
+  return total;
+}
+
+std::optional<DistanceFigures> Grid::distance_figures() const {
+  DistanceFigures figures;
+  for (const Divisor& side : sides_) {
+    const double k = side.value();
+    figures.diameter += form_ == Form::torus ? side.value() / 2 : side.value() - 1;
+    figures.mean += form_ == Form::torus ? (k * k - side.value() % 2) / (4 * k) : (k - 1 / k) / 3;
+  }
+  // So far, the mean includes each node's distance from itself.
+  if (nodes() > 1) figures.mean *= nodes() / (nodes() - 1.0);
+  return figures;
+}
+
+// Cut across the longest side. If that is odd, the middle slice must be halved in the same way
+// (Arjona Aroca and Fernandez Anta, 2014).
+std::optional<Bisection> Grid::bisection() const {
+  std::vector<Divisor> sides = sides_;
+  std::ranges::sort(sides, std::greater(), &Divisor::value);
+  std::uint64_t channels = 0;
+  std::uint32_t slice = nodes();
+  for (const Divisor& side : sides) {
+    if (slice == 1) break;
+    slice = side.quotient(slice);
+    channels += slice;
+    if (side.value() % 2 == 0) break;
+  }
+  return Bisection{form_ == Form::torus ? 2 * channels : channels};
+}
+
+// The third dimension recedes at a slant. Higher ones repeat the block, across and down in turn.
+Point Grid::position(RouterId router) const {
+  if (form_ == Form::torus && sides_.size() == 1) return Topology::position(router);
+  const Point slant{0.6, 0.42};
+  const double layers = sides_.size() > 2 ? sides_[2].value() : 1;
+  const double spacing = layers > 1 ? slant.x * layers + 0.7 : 1;
+  Point point;
+  Point extent;
+  for (std::size_t dimension = 0; dimension < sides_.size(); ++dimension) {
+    Point step = slant;
+    if (dimension < 2) step = dimension == 0 ? Point{spacing, 0} : Point{0, spacing};
+    if (dimension > 2)
+      step = dimension % 2 == 1 ? Point{extent.x + 1.5, 0} : Point{0, extent.y + 1.5};
+    const double at = sides_[dimension].take_digit(router);
+    const double last = sides_[dimension].value() - 1;
+    point = {point.x + at * step.x, point.y + at * step.y};
+    extent = {extent.x + last * step.x, extent.y + last * step.y};
+  }
+  return point;
 }
 
 namespace {

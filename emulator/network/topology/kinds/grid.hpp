@@ -23,6 +23,10 @@ class Grid final : public Topology {
   }
 
   std::string_view default_routing() const override { return "dimension-order"; }
+  std::optional<std::uint32_t> distance(RouterId from, NodeId to) const override;
+  std::optional<DistanceFigures> distance_figures() const override;
+  std::optional<Bisection> bisection() const override;
+  Point position(RouterId router) const override;
 
  private:
   Form form_;

@@ -1,0 +1,1 @@
+weft_test(topology weft_network)
