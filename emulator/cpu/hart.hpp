@@ -62,7 +62,7 @@ class Hart {
   /// Regions that the bus gave out earlier no longer hold.
   void memory_map_changed() { state_.layouts = {}; }
   /// Someone else wrote to the node's memory, so a reservation from `lr` may be broken.
-  void cancel_reservation() { state_.reservation.reset(); }
+  void cancel_reservation() { state_.reservation = {}; }
 
   /// Everything else, for debuggers and tests.
   State& state() { return state_; }

@@ -1,9 +1,10 @@
-// Executes one instruction at a time. It alone calls the bus and enters traps: translated code
-// hands it every instruction that might do either.
+// Executes one instruction at a time. Translated code hands it every instruction that might
+// reach a device or trap.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "cpu/engine.hpp"
 #include "cpu/layout.hpp"
@@ -18,6 +19,12 @@ class Interpreter {
 
   /// See Hart::step. A trap with no handler sets State::stopping.
   void step();
+  /// Steps over a jump whose deadline the caller has already seen to.
+  void finish_jump() {
+    deadline_checked_ = true;
+    step();
+    deadline_checked_ = false;
+  }
 
   const std::optional<Trap>& unhandled_trap() const { return unhandled_; }
 
@@ -54,7 +61,8 @@ class Interpreter {
   bool raise_illegal() { return raise(isa::cause::illegal_instruction, encoding_); }
 
   void check_deadline() {
-    if (state_.cycle >= state_.deadline) state_.bus->observe();
+    if (!std::exchange(deadline_checked_, false) && state_.cycle >= state_.deadline)
+      state_.bus->observe();
   }
   std::uint64_t get(isa::Register index) const { return state_.registers[index]; }
   void set(isa::Register index, std::uint64_t value) {
@@ -64,6 +72,7 @@ class Interpreter {
 
   State& state_;
   Engine& engine_;
+  bool deadline_checked_ = false;
   std::uint32_t encoding_ = 0;
   Address next_pc_ = 0;
   std::optional<Address> last_access_;

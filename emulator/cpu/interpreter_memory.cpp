@@ -147,9 +147,8 @@ bool Interpreter::execute_atomic(const Instruction& instruction) {
   old = isa::sign_extend(old, 8 * bytes);
   if (instruction.operation == Operation::store_conditional) {
     // Comparing the value catches the other hart's plain stores, which nobody reports.
-    const bool held = state_.reservation && state_.reservation->address == address &&
-                      state_.reservation->value == old;
-    state_.reservation.reset();
+    const bool held = state_.reservation.address == address && state_.reservation.value == old;
+    state_.reservation = {};
     if (held) store(address, bytes, get(instruction.rs2));
     set(instruction.rd, held ? 0 : 1);
     return true;

@@ -117,7 +117,7 @@ bool Interpreter::raise(std::uint64_t cause, std::uint64_t value) {
   state_.mtval = value;
   state_.pc = handler;
   state_.cycle += engine_.costs().trap;
-  state_.reservation.reset();
+  state_.reservation = {};
   return false;
 }
 

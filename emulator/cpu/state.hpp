@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 #include "cpu/bus.hpp"
 #include "cpu/pmp.hpp"
@@ -24,8 +23,8 @@ struct Trap {
 
 /// What `lr` saw.
 struct Reservation {
-  Address address;
-  std::uint64_t value;
+  Address address = 1;  ///< Misaligned if there is no reservation.
+  std::uint64_t value = 0;
 };
 
 /// Fields are in order of how often they are used, to touch few cache lines.
@@ -48,14 +47,14 @@ struct State {
   struct Native {
     void* run = nullptr;
     std::uintptr_t stack_base = 0, stack_limit = 0, restart_at = 0;
-    std::uint32_t mxcsr = 0, host_mxcsr = 0;
+    std::uint32_t mxcsr = 0;
     bool floats_loaded = false;
   } native;
 
   std::array<std::uint64_t, isa::register_count> registers{};
 
   std::uint64_t mtvec = 0, mscratch = 0, mepc = 0, mcause = 0, mtval = 0;
-  std::optional<Reservation> reservation;
+  Reservation reservation;
   std::uint64_t mcycle_offset = 0, minstret_offset = 0;
   std::uint64_t hart_id = 0;
   Engine* engine = nullptr;

@@ -206,6 +206,12 @@ struct Outcome {
   Bytes memory;
 };
 
+std::string describe(const std::vector<BusCall>& calls, std::vector<BusCall>::const_iterator call) {
+  if (call == calls.end()) return "no more calls";
+  return fmt::format("{} at {:#x}, cycle {}, instruction {}: {:#x}", call->kind, call->pc,
+                     call->cycle, call->instructions, call->value);
+}
+
 Outcome run_garbage(Engine& engine, const Bytes& image, std::size_t handler_bytes,
                     std::uint64_t seed) {
   Generator generate(seed);
@@ -281,8 +287,9 @@ TEST_CASE("the engines agree on garbage, to the cycle") {
       CAPTURE(hart);
       const Outcome expected = run_garbage(*interpreter, image, handler.size(), hart);
       const Outcome actual = run_garbage(*translator, image, handler.size(), hart);
+      const auto [ours, theirs] = std::ranges::mismatch(actual.calls, expected.calls);
+      REQUIRE(describe(actual.calls, ours) == describe(expected.calls, theirs));
       REQUIRE(actual.state == expected.state);
-      REQUIRE((actual.calls == expected.calls));
       REQUIRE((actual.trap == expected.trap));
       REQUIRE(std::memcmp(actual.memory.data(), expected.memory.data(), garbage_ram) == 0);
       instructions += expected.state[isa::register_count + 2];

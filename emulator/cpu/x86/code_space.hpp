@@ -2,6 +2,7 @@
 // translations are. Images never change, so a translation never goes stale.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
@@ -14,10 +15,21 @@ namespace weft::cpu::x86 {
 
 /// What the interpreter has seen of one instruction. It guides translation, and never a result.
 struct Site {
-  std::uint8_t heat;    ///< Executions, up to a limit.
-  std::uint8_t window;  ///< 1 + the index of the readable window of its latest access, or 0.
-  bool on_stack;        ///< That access was at or above the stack pointer.
-  bool irregular;       ///< It has reached different windows, or failed a check made for it.
+  std::uint8_t heat;         ///< Executions since it was last translated.
+  std::uint8_t window;       ///< 1 + the index of the readable window of its latest access, or 0.
+  bool on_stack : 1;         ///< That access was at or above the stack pointer.
+  bool irregular : 1;        ///< It has reached different windows, or failed a check made for it.
+  std::uint32_t directions;  ///< A bit for each of its latest runs: whether it jumped.
+
+  void note_direction(bool jumped) { directions = directions << 1 | (jumped ? 1U : 0U); }
+
+  /// Whether it is a branch that often changes direction, with no short period.
+  bool is_erratic() const {
+    for (unsigned period = 1; period <= 8; ++period) {
+      if (std::popcount((directions ^ directions >> period) << period) < 6) return false;
+    }
+    return true;
+  }
 };
 
 /// Regions are numbered from 1.

@@ -6,6 +6,8 @@ namespace {
 
 using isa::Operation;
 
+constexpr std::size_t longest_selection = 5;
+
 std::int64_t counter_step(const Step& step) {
   return (std::int64_t{step.cycles} << instruction_bits) + 1;
 }
@@ -39,14 +41,33 @@ void Emitter::settle(std::int64_t uncounted) {
   at_.uncounted = uncounted;
 }
 
-/// Hands a jump to the interpreter if the slice would be over after it. That errs on the early
-/// side, and the interpreter decides exactly whether the deadline has come.
-void Emitter::count_and_check(const Step& step) {
-  a_.emit(Inst::kIdAdd, counter,
-          immediate(static_cast<std::uint64_t>(at_.uncounted + counter_step(step))));
-  at_.uncounted = -counter_step(step);
-  a_.jns(exit_before(step));
-  at_.uncounted = 0;
+/// Leaves the sign flag clear if the slice is over.
+void Emitter::settle_for_check() {
+  if (at_.uncounted == 0) a_.test(counter, counter);
+  settle(0);
+}
+
+/// Counts a jump. If the slice is over and the jump is taken, the hart first observes the machine.
+/// `finish` then emits the rest of the jump, from the standard mapping.
+void Emitter::count_and_check(const Step& step, const std::function<void()>& finish) {
+  const Label in_time = a_.newLabel();
+  count(step);
+  settle_for_check();
+  a_.jns(defer([=, this, &step] {
+    if (is_branch(step.operation)) a_.j(asmjit::x86::negateCond(emit_comparison(step)), in_time);
+    at_.uncounted = -counter_step(step);
+    const bool heeds_deadline = step.operation == Operation::jump_register || step.immediate <= 0;
+    call_helper(runtime_.observe, step.pc, heeds_deadline ? 1 : 0);
+    const Label undisturbed = a_.newLabel();
+    a_.test(rax, rax);
+    a_.short_().jz(undisturbed);
+    a_.jmp(rax);
+    a_.bind(undisturbed);
+    count(step);
+    settle(0);
+    finish();
+  }));
+  a_.bind(in_time);
 }
 
 /// Does the work that was put off on registers.
@@ -102,8 +123,7 @@ void Emitter::go_to(Address pc, bool checked) {
 void Emitter::leave_for(Address pc, bool checked) {
   remap(standard_mapping, pc);
   if (!checked) {
-    if (at_.uncounted == 0) a_.test(counter, counter);
-    settle(0);
+    settle_for_check();
     a_.jns(defer([this, pc] { interpret(pc); }));
   }
   link(Inst::kIdJmp, pc);
@@ -118,12 +138,17 @@ void Emitter::link(InstId jump_or_call, Address pc) {
   translation_.links.push_back({pc, a_.here()});
 }
 
-void Emitter::interpret(Address pc, RegionId missed) {
+void Emitter::call_helper(std::uintptr_t routine, Address pc, std::uint32_t detail) {
   remap(standard_mapping, pc);
   settle(0);
   a_.store_constant(field::pc, pc);
-  a_.mov(eax, missed);
-  a_.call(runtime_.interpret);
+  a_.mov(eax, detail);
+  a_.call(routine);
+  at_ = {};
+}
+
+void Emitter::interpret(Address pc, RegionId missed) {
+  call_helper(runtime_.interpret, pc, missed);
   a_.jmp(rax);
 }
 
@@ -163,7 +188,9 @@ CondCode Emitter::emit_comparison(const Step& step) {
 void Emitter::emit_branch(const Step& step) {
   const bool backward = step.immediate <= 0;
   catch_up();
-  backward ? count_and_check(step) : count(step);
+  if (emit_as_selection(step)) return;
+  const auto take = [this, pc = step.target(), backward] { go_to(pc, backward); };
+  backward ? count_and_check(step, take) : count(step);
 
   const std::optional<std::size_t> target = graph_.block_at(step.target());
   const Arrival* arrival = target ? &arrive(*target) : nullptr;
@@ -172,18 +199,64 @@ void Emitter::emit_branch(const Step& step) {
     settle(arrival->position.uncounted);
     taken = arrival->label;
   } else {
-    taken = defer([this, pc = step.target(), backward] { go_to(pc, backward); });
+    taken = defer(take);
   }
   a_.j(emit_comparison(step), taken);
   go_to(step.next(), backward);
 }
 
+/// A branch that the host would mispredict, and that only skips a little arithmetic, becomes
+/// conditional moves. The registers' places in State, otherwise unused, keep their old values.
+bool Emitter::emit_as_selection(const Step& branch) {
+  const std::size_t next = block_.value_or(0) + 1;
+  if (!space_.site(branch.pc).is_erratic() || graph_.block_at(branch.next()) != next) return false;
+  const Block& skipped = graph_.blocks()[next];
+  if (skipped.is_entry || skipped.predecessors.size() != 1 ||
+      skipped.steps.size() > longest_selection || skipped.steps.back().next() != branch.target())
+    return false;
+  Mapping with_old_values = *at_.mapping;
+  std::vector<std::size_t> written;
+  for (const Step& step : skipped.steps) {
+    if (step.operation > Operation::multiply || !host_of(step.rd)) return false;
+    const std::size_t slot = with_old_values.slot_of(step.rd);
+    if (slot == slot_count) continue;
+    with_old_values.guests[slot] = isa::register_count;
+    written.push_back(slot);
+  }
+
+  count(branch);
+  const Position position = at_;
+  Facts facts = facts_;
+  const auto& guests = position.mapping->guests;
+  for (const std::size_t slot : written) a_.save_slot(slot, guests[slot]);
+  emit_plain(skipped.steps);
+  catch_up();
+  const auto skipped_count = static_cast<std::uint64_t>(at_.uncounted - position.uncounted);
+  move(rcx, immediate(skipped_count));
+  a_.add(rcx, counter);
+
+  std::swap(facts, facts_);
+  at_.mapping = &with_old_values;
+  const CondCode taken = emit_comparison(branch);
+  for (const std::size_t slot : written) a_.cmov(taken, integer_hosts[slot], home_of(guests[slot]));
+  a_.cmov(asmjit::x86::negateCond(taken), counter, rcx);
+
+  at_ = position;
+  facts_.meet(facts);
+  block_ = next;
+  go_to(branch.target(), false);
+  return true;
+}
+
 void Emitter::emit_jump(const Step& step) {
   if (step.operation == Operation::jump) {
     const bool backward = step.immediate <= 0;
-    backward ? count_and_check(step) : count(step);
-    set_constant(step.rd, step.next());
-    return go_to(step.target(), backward);
+    const auto take = [this, &step, backward] {
+      set_constant(step.rd, step.next());
+      go_to(step.target(), backward);
+    };
+    backward ? count_and_check(step, take) : count(step);
+    return take();
   }
   emit_jump_target(step);
   if (step.rd == 0 && step.rs1 == isa::return_address) {
@@ -197,7 +270,9 @@ void Emitter::emit_jump(const Step& step) {
 /// left in rax.
 void Emitter::emit_jump_target(const Step& step) {
   remap(standard_mapping, step.pc);
-  count_and_check(step);
+  const Label checked = a_.newLabel();
+  count_and_check(step, [this, checked] { a_.jmp(checked); });
+  a_.bind(checked);
   if (step.operation == Operation::jump_register) {
     move(rax, source(step.rs1));
     if (step.immediate != 0) a_.add(rax, step.immediate);

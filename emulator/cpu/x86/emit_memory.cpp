@@ -49,6 +49,43 @@ void Emitter::emit_access(Steps steps) {
   }
 }
 
+/// The atomics that locks use. They are plain accesses unless the node has a second hart.
+void Emitter::emit_atomic(const Step& step) {
+  const Mem reserved_address = state_field(offsetof(State, reservation.address));
+  const Mem reserved_value = state_field(offsetof(State, reservation.value));
+  extend(step.rs2);
+  const Gp base = source_register(step.rs1, rax);
+  const Label otherwise = exit_before(step);
+  a_.cmp(state_field(offsetof(State, shares_memory), 1), 0);
+  a_.jne(otherwise);
+  a_.test(base.r8(), step.bytes - 1);
+  a_.jnz(otherwise);
+  try_windows(
+      candidate_windows(step, Access::write, false), base, reach_of(step), [](const Window&) {},
+      otherwise);
+
+  const Mem place = ptr(ram, base, 0, 0, step.bytes);
+  a_.emit(step.bytes == 8 ? Inst::kIdMov : Inst::kIdMovsxd, rcx, place);
+  if (step.operation == Operation::load_reserved) {
+    a_.mov(reserved_address, base);
+    a_.mov(reserved_value, rcx);
+  } else if (step.operation == Operation::store_conditional) {
+    a_.cmp(reserved_address, base);
+    a_.jne(otherwise);
+    a_.cmp(reserved_value, rcx);
+    a_.jne(otherwise);
+    a_.mov(reserved_address, Reservation().address);
+    a_.mov(place, source_register(step.rs2, rcx, step.bytes));
+    return set_constant(step.rd, 0);
+  } else {
+    a_.push(rcx);
+    a_.emit(step.operation == Operation::atomic_add ? Inst::kIdAdd : Inst::kIdMov, place,
+            source_register(step.rs2, rcx, step.bytes));
+    a_.pop(rcx);
+  }
+  finish(step.rd, rcx, {{}, {}, {}, step.bytes == 4});
+}
+
 /// An access to a known address needs no check. Returns false if it is not to plain memory.
 bool Emitter::emit_access_at(const Step& step, Address address) {
   const Window* window = space_.layout().find(access_of(step), address, step.bytes);

@@ -27,11 +27,15 @@ Emitter::Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& sp
 }
 
 Translation Emitter::emit() {
-  for (std::size_t index = 0; index < arrivals_.size(); ++index) emit_block(index);
+  // A block may take the next one with it.
+  for (std::size_t index = 0; index < arrivals_.size(); index = block_.value_or(index) + 1)
+    emit_block(index);
   block_.reset();
+
   for (; !deferred_.empty(); deferred_.pop_front()) {
     a_.bind(deferred_.front().label);
     at_ = deferred_.front().position;
+    facts_ = {};
     deferred_.front().emit();
   }
   a_.align(asmjit::AlignMode::kData, 16);
@@ -52,16 +56,21 @@ void Emitter::emit_block(std::size_t index) {
   facts_ = arrivals_[index].facts;
   if (block.is_entry) emit_entry(index);
 
-  for (Steps steps = block.steps; !steps.empty();) {
-    const Step& step = steps.front();
-    if (step.interpreted) return interpret(step.pc);
-    if (is_branch(step.operation)) return emit_branch(step);
-    if (step.is_jump()) return step.is_call() ? emit_call(step) : emit_jump(step);
+  const Step& last = block.steps.back();
+  if (emit_plain(block.steps).empty()) return go_to(last.next(), false);
+  if (last.interpreted) return interpret(last.pc);
+  if (is_branch(last.operation)) return emit_branch(last);
+  last.is_call() ? emit_call(last) : emit_jump(last);
+}
+
+/// Emits the steps up to one that transfers control, and returns the rest.
+Emitter::Steps Emitter::emit_plain(Steps steps) {
+  while (!steps.empty() && !steps.front().leaves_region() && !steps.front().has_target()) {
     const std::size_t done = emit_steps(steps);
     for (const Step& emitted : steps.first(done)) count(emitted);
     steps = steps.subspan(done);
   }
-  go_to(block.steps.back().next(), false);
+  return steps;
 }
 
 void Emitter::emit_entry(std::size_t index) {
@@ -83,6 +92,8 @@ std::size_t Emitter::emit_steps(Steps steps) {
   if (step.operation <= Operation::add_pc) return emit_integer(steps);
   if (is_float(step.operation)) {
     emit_float(step);
+  } else if (is_atomic(step.operation)) {
+    emit_atomic(step);
   } else if (is_csr(step.operation)) {
     emit_csr(step);
   } else {
@@ -118,7 +129,7 @@ void Emitter::emit_csr(const Step& step) {
   if (writes) a_.call(runtime_.apply_flags);
 }
 
-/// `emit` will start from the present position. It must not rely on `facts_`.
+/// `emit` will start from the present position. No facts go with it.
 Label Emitter::defer(std::function<void()> emit) {
   return deferred_.emplace_back(Deferred{a_.newLabel(), at_, std::move(emit)}).label;
 }

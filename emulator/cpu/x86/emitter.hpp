@@ -57,6 +57,7 @@ class Emitter {
   // emitter.cpp: blocks, and the operands of instructions.
   void emit_block(std::size_t index);
   void emit_entry(std::size_t index);
+  Steps emit_plain(Steps steps);
   std::size_t emit_steps(Steps steps);
   void emit_csr(const Step& step);
   Label defer(std::function<void()> emit);
@@ -74,19 +75,22 @@ class Emitter {
 
   // emit_control.cpp
   void emit_branch(const Step& step);
+  bool emit_as_selection(const Step& branch);
   void emit_jump(const Step& step);
   void emit_jump_target(const Step& step);
   void emit_call(const Step& step);
   CondCode emit_comparison(const Step& step);
   void count(const Step& step);
   void settle(std::int64_t uncounted);
-  void count_and_check(const Step& step);
+  void settle_for_check();
+  void count_and_check(const Step& step, const std::function<void()>& finish);
   void catch_up();
   void remap(const Mapping& mapping, Address pc);
   const Arrival& arrive(std::size_t block);
   void go_to(Address pc, bool checked);
   void leave_for(Address pc, bool checked);
   void link(InstId jump_or_call, Address pc);
+  void call_helper(std::uintptr_t routine, Address pc, std::uint32_t detail);
   void interpret(Address pc, RegionId missed = 0);
   Label exit_before(const Step& step, RegionId missed = 0);
 
@@ -106,6 +110,7 @@ class Emitter {
 
   // emit_memory.cpp
   void emit_access(Steps steps);
+  void emit_atomic(const Step& step);
   bool emit_access_at(const Step& step, Address address);
   void emit_lone_access(const Step& step, const Gp& base);
   void check_group(Steps steps, const Gp& base);

@@ -11,7 +11,6 @@ constexpr std::int32_t prediction_bytes = 4096;
 
 constexpr std::array<Gp, 6> callee_saved{rbx, rbp, r12, r13, r14, r15};
 constexpr Mem mxcsr = state_field(offsetof(State, native.mxcsr), 4);
-constexpr Mem host_mxcsr = state_field(offsetof(State, native.host_mxcsr), 4);
 
 /// fflags for each value of the six flags of MXCSR.
 constexpr auto guest_flags = [] {
@@ -56,7 +55,7 @@ void emit_load_floats(Assembler& a) {
   a.jz(refuse);
   a.cmp(field::frm, static_cast<int>(isa::Rounding::up));
   a.ja(refuse);
-  a.vstmxcsr(host_mxcsr);
+
   emit_apply_flags(a);
   for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
     a.load_slot(slot, standard_mapping.guests[slot]);
@@ -72,12 +71,18 @@ void emit_unload_floats(Assembler& a) {
   for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
     a.save_slot(slot, standard_mapping.guests[slot]);
   emit_collect_flags(a);
-  a.vldmxcsr(host_mxcsr);
   a.mov(field::floats_loaded, 0);
+  // Host code needs its rounding mode back. It does not look at the flags.
+  const Label done = a.newLabel();
+  a.cmp(field::frm, 0);
+  a.je(done);
+  a.mov(rcx, mxcsr_values.data());
+  a.vldmxcsr(ptr(rcx, 0, 4));
+  a.bind(done);
 }
 
 /// Returns the address past the saving of registers.
-std::uintptr_t emit_interpret(Assembler& a, InterpretFunction function) {
+std::uintptr_t emit_helper_call(Assembler& a, Helper function) {
   const Label unload = a.newLabel(), saved = a.newLabel();
   for (std::size_t slot = 0; slot < integer_slots; ++slot)
     a.save_slot(slot, standard_mapping.guests[slot]);
@@ -127,7 +132,7 @@ void emit_leave(Assembler& a) {
 
 }  // namespace
 
-Runtime::Runtime(CodeMemory& memory, InterpretFunction function) {
+Runtime::Runtime(CodeMemory& memory, Helper interpret_helper, Helper observe_helper) {
   Assembler a(memory);
   const Label interpret_label = a.newLabel();
   untranslated = a.address_here();
@@ -137,7 +142,9 @@ Runtime::Runtime(CodeMemory& memory, InterpretFunction function) {
 
   a.bind(interpret_label);
   interpret = a.address_here();
-  const std::uintptr_t interpret_saved = emit_interpret(a, function);
+  const std::uintptr_t interpret_saved = emit_helper_call(a, interpret_helper);
+  observe = a.address_here();
+  emit_helper_call(a, observe_helper);
   enter = reinterpret_cast<void (*)(State&)>(a.address_here());
   emit_enter(a, interpret_saved);
   leave = a.address_here();

@@ -1,7 +1,7 @@
 // The conventions of translated code, and the fixed routines that connect it to C++.
 //
-// Translated code never calls the bus and never enters a trap. For anything out of the ordinary it
-// puts the hart in the state from just before the instruction, and calls Runtime::interpret, which
+// Translated code never reaches a device or enters a trap. For anything out of the ordinary it puts
+// the hart in the state from just before the instruction, and calls Runtime::interpret, which
 // returns the code to go on with.
 //
 // A guest call is a host call, so that the host predicts the return. The return address is only a
@@ -28,25 +28,28 @@ struct Continuation {
   std::int64_t counter;
 };
 
-/// `missed` is the region in which a check of an address failed, or 0.
-using InterpretFunction = Continuation (*)(State& state, std::int64_t counter,
-                                           RegionId missed) noexcept;
+/// The C++ side of Runtime::interpret and Runtime::observe.
+using Helper = Continuation (*)(State& state, std::int64_t counter, std::uint32_t detail) noexcept;
 
 struct Runtime {
   /// Must be the first code in `memory`: an empty slot of an entry table leads to offset 0.
-  Runtime(CodeMemory& memory, InterpretFunction function);
+  Runtime(CodeMemory& memory, Helper interpret_helper, Helper observe_helper);
 
   /// Emits the code that goes to State::Native::restart_at, in `space`, with no calls outstanding.
   static CodeOffset emit_restart(CodeMemory& memory, const CodeSpace& space);
 
-  /// Runs from State::pc until the InterpretFunction returns `leave`.
+  /// Runs from State::pc until a helper returns `leave`.
   void (*enter)(State& state);
   std::uintptr_t leave;
 
   /// Jumped to with State::pc set.
   std::uintptr_t untranslated;
-  /// Called with State::pc set and `missed` in eax. Returns an address to jump to in rax.
+  /// Called with State::pc set, and in eax the region in which a check of an address failed, or 0.
+  /// Returns an address to jump to in rax.
   std::uintptr_t interpret;
+  /// The same for a jump that finds the slice over, with eax set if it is of a kind that heeds the
+  /// deadline. Returns 0 if the translated jump should go ahead.
+  std::uintptr_t observe;
   /// Loads the vector slots and MXCSR. Sets the carry flag instead if floating point is off, or
   /// the host has no such rounding mode.
   std::uintptr_t load_floats;

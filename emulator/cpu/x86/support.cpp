@@ -37,6 +37,7 @@ bool is_translated(const isa::Instruction& instruction, const CodeSpace& space, 
     const Window* window = space.usual_window(pc);
     return window == nullptr || window->kind != Region::Kind::device || space.site(pc).irregular;
   }
+  if (is_atomic(operation)) return operation <= atomic_add;
   if (is_rounded(operation)) return has_host_rounding(instruction);
   if (is_float(operation)) return operation != float_classify;
   if (is_csr(operation)) return is_translated_csr(instruction, space.privilege());

@@ -71,44 +71,81 @@ class TranslatingEngine final : public Engine {
     std::exception_ptr error;  ///< Exceptions cannot unwind through translated code.
   };
 
-  /// While translated code runs, State::cycle holds the end of the slice.
-  static Continuation interpret(State& state, std::int64_t counter, RegionId missed) noexcept {
+  /// Does `work`, which returns the code to go on with, while the hart's counters are in State.
+  /// In translated code, State::cycle holds the end of the slice.
+  template <class Work>
+  static Continuation between_slices(State& state, std::int64_t counter, Work work) noexcept {
     auto& engine = static_cast<TranslatingEngine&>(*state.engine);
     Run& run = *static_cast<Run*>(state.native.run);
     state.cycle += static_cast<std::uint64_t>(counter >> instruction_bits);
     state.instructions += static_cast<std::uint64_t>(counter & ((1 << instruction_bits) - 1));
+    std::uintptr_t code = engine.runtime_.leave;
     try {
-      if (missed != 0) [[unlikely]]
-        engine.note_miss(*run.space, missed, state);
-      if (const std::uintptr_t code = engine.interpret_until_translated(run, state)) {
-        const std::uint64_t slice =
-            std::min(state.deadline - std::min(state.deadline, state.cycle), longest_slice);
-        state.cycle += slice;
-        return {code, -static_cast<std::int64_t>(slice << instruction_bits)};
-      }
+      code = work(engine, run);
     } catch (...) {
       run.error = std::current_exception();
     }
-    return {engine.runtime_.leave, 0};
+    if (code == engine.runtime_.leave) return {code, 0};
+    // A jump is counted before it checks the counter, but is due only if it starts at the deadline.
+    const std::uint64_t due =
+        state.deadline + std::min<std::uint64_t>(engine.costs().branch, ~state.deadline);
+    const std::uint64_t slice = std::min(due - std::min(due, state.cycle), longest_slice);
+    state.cycle += slice;
+    return {code, -static_cast<std::int64_t>(slice << instruction_bits)};
   }
 
-  /// Interprets at least one instruction. Returns 0 if the hart stops.
-  std::uintptr_t interpret_until_translated(Run& run, State& state) {
-    if (state.stopping) return 0;
-    Space* space = run.space != nullptr && run.space->covers(state.pc) ? run.space : nullptr;
-    if (space != nullptr && space->entry(state.pc) == 0) warm(*space, state);
-    for (;;) {
-      const Address pc = state.pc;
-      run.interpreter.step();
-      if (state.stopping) return 0;
-      if (const auto address = run.interpreter.last_access(); address && space != nullptr) {
-        space->note_access(pc, *address, state.registers[isa::stack_pointer]);
-      }
-      space = space_at_pc(state);
-      if (space == nullptr) continue;
-      if (space->entry(state.pc) == 0) warm(*space, state);
-      if (const CodeOffset entry = space->entry(state.pc)) return way_in(run, state, *space, entry);
+  static Continuation interpret(State& state, std::int64_t counter, RegionId missed) noexcept {
+    return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
+      if (state.stopping) return engine.runtime_.leave;
+      if (missed != 0) [[unlikely]]
+        engine.note_miss(*run.space, missed, state);
+      Space* space = run.space != nullptr && run.space->covers(state.pc) ? run.space : nullptr;
+      if (space != nullptr && space->entry(state.pc) == 0) engine.warm(*space, state);
+      step(run, state, space);
+      return engine.find_code(run, state);
+    });
+  }
+
+  static Continuation observe(State& state, std::int64_t counter,
+                              std::uint32_t heeds_deadline) noexcept {
+    return between_slices(
+        state, counter, [&](TranslatingEngine& engine, Run& run) -> std::uintptr_t {
+          if (heeds_deadline == 0 || state.cycle < state.deadline) return 0;
+          state.bus->observe();
+          const bool undisturbed = !state.stopping &&
+                                   (state.mip & state.unmasked_interrupts()) == 0 &&
+                                   state.layout(state.privilege).get() == &run.space->layout();
+          if (undisturbed) [[likely]]
+            return 0;
+          run.interpreter.finish_jump();
+          return engine.find_code(run, state);
+        });
+  }
+
+  /// Interprets an instruction, and notes its behaviour if it is in a space.
+  static void step(Run& run, State& state, const Space* space) {
+    const Address pc = state.pc;
+    run.interpreter.step();
+    if (space == nullptr) return;
+    if (const std::optional<Address> address = run.interpreter.last_access()) {
+      space->note_access(pc, *address, state.registers[isa::stack_pointer]);
+    } else {
+      space->site(pc).note_direction(state.pc - pc > 4);
     }
+  }
+
+  /// Interprets until the hart reaches translated code, or stops.
+  std::uintptr_t find_code(Run& run, State& state) {
+    while (!state.stopping) {
+      Space* space = space_at_pc(state);
+      if (space != nullptr) {
+        if (space->entry(state.pc) == 0) warm(*space, state);
+        if (const CodeOffset entry = space->entry(state.pc))
+          return way_in(run, state, *space, entry);
+      }
+      step(run, state, space);
+    }
+    return runtime_.leave;
   }
 
   std::uintptr_t way_in(Run& run, State& state, Space& space, CodeOffset entry) const {
@@ -162,7 +199,7 @@ class TranslatingEngine final : public Engine {
   std::uint8_t hot_after_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_, &interpret};
+  Runtime runtime_{memory_, &interpret, &observe};
   std::vector<std::unique_ptr<Space>> spaces_;  ///< By the number of their layout.
 };
 
