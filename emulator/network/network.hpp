@@ -3,9 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
+#include "network/router/deadlock.hpp"
+#include "network/router/statistics.hpp"
 #include "network/topology/topology.hpp"
 #include "sim/partition.hpp"
 
@@ -42,6 +45,9 @@ struct Packet {
   Label label;
   std::span<const std::byte> payload;  ///< With the header, it decides the length in flits.
   std::span<const NodeId> group;  ///< Sorted, without repeats or the source. Only when sending.
+  /// Under software switching, the routing's state. A node that sends the packet on passes it
+  /// back; without it the route starts afresh from that node.
+  std::optional<std::uint64_t> route;
 };
 
 /// A node's end of the network. Calls come from the network's own events, in the node's partition,
@@ -75,6 +81,13 @@ class Network {
   virtual void send(NodeId node, const Packet& packet) = 0;
   /// The endpoint that refused a packet on `lane` may have room now.
   virtual void resume(NodeId node, Lane lane) = 0;
+
+  /// The figures so far. Merge those of all partitions.
+  virtual Statistics statistics() const = 0;
+  /// Appends the packets that cannot move now. Give those of all partitions to describe_stuck.
+  virtual void find_waiters(std::vector<Waiter>& waiters) const = 0;
+  /// From now on, appends every use of a channel to `journal`.
+  virtual void record(std::vector<Crossing>& journal) = 0;
 };
 
 }  // namespace weft::network

@@ -1,0 +1,50 @@
+// The machine file's description of a network.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "network/routing/multicast.hpp"
+#include "network/routing/registry.hpp"
+#include "network/topology/registry.hpp"
+#include "sim/parameters.hpp"
+
+namespace weft::network {
+
+enum class Model : std::uint8_t { flit, packet };
+enum class Switching : std::uint8_t { circuit, store_and_forward, cut_through, wormhole, software };
+enum class Arbitration : std::uint8_t { round_robin, fixed_priority, first_come };
+enum class Collision : std::uint8_t { automatic, block, buffer, discard, deflect };
+enum class Selection : std::uint8_t { least_busy, first, random, straight };
+
+inline constexpr std::uint32_t most_virtual_channels = 256;
+inline constexpr std::uint32_t most_packet_flits = 1U << 20;
+
+struct Config {
+  TopologyConfig topology;
+  RoutingConfig routing;
+  std::uint64_t clock = 100'000'000;  ///< Hertz.
+  Model model = Model::flit;
+  Switching switching = Switching::wormhole;
+  Arbitration arbitration = Arbitration::round_robin;
+  Collision collision = Collision::automatic;
+  std::uint32_t collision_limit = 8;
+  Selection selection = Selection::least_busy;
+  MulticastKind multicast = MulticastKind::shortest;
+  std::optional<std::uint32_t> virtual_channels;
+  std::optional<std::uint32_t> buffer_flits;
+  std::uint32_t packet_flits = 8;
+  std::uint32_t header_flits = 1;
+  std::uint32_t flit_bytes = 8;
+  std::uint32_t startup_cycles = 6;
+  std::uint32_t route_cycles = 3;
+  std::uint32_t switch_cycles = 1;
+  std::uint32_t link_cycles = 1;
+  std::uint32_t probe_flits = 1;
+  bool allow_deadlock = false;
+
+  /// Declares `topology`, `links` and every `network.*` key.
+  void declare(sim::Parameters& parameters);
+};
+
+}  // namespace weft::network

@@ -1,0 +1,110 @@
+// What one partition's routers have to do, cycle by cycle. A cycle with work is one event of the
+// simulation, and a cycle without is none.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "network/router/router.hpp"
+#include "sim/partition.hpp"
+
+namespace weft::network {
+
+/// A parcel that reaches a router other than through its buffers.
+struct Notice {
+  enum class Kind : std::uint8_t {
+    resend,        ///< Word of a discard, at the source.
+    echo,          ///< A probe on its way back.
+    stream,        ///< The tail of a circuit's data, at its target.
+    launch,        ///< A multicast that is ready to be injected.
+    copy,          ///< Its head, at a router of its tree.
+    offer,         ///< Its head, at a node that it is for.
+    delivery,      ///< Its tail, there.
+    confirmation,  ///< Word that a copy was delivered, at the source.
+  };
+
+  RouterId router;
+  Kind kind;
+  Parcel* parcel;
+};
+
+/// The work of one cycle, in the order in which it is done. The order within a list depends on how
+/// the machine is divided, so it must never affect a result.
+struct Agenda {
+  struct Credit {
+    OutputChannel* channel;
+    std::uint32_t flits;
+  };
+  struct Arrival {
+    InputChannel* channel;
+    Parcel* parcel;
+  };
+  struct Delivery {
+    NodeId node;
+    Parcel* parcel;
+  };
+
+  std::vector<Delivery> deliveries;
+  std::vector<Notice> notices;
+  std::vector<Credit> credits;
+  std::vector<Arrival> arrivals;       ///< Of heads, or of whole packets.
+  std::vector<InputChannel*> bodies;   ///< Arrivals of other flits.
+  std::vector<InputChannel*> heads;    ///< They ask for an output.
+  std::vector<InputChannel*> senders;  ///< They ask for the switch.
+};
+
+class Calendar final : private sim::Handler {
+ public:
+  class Worker {
+   public:
+    /// May add to later cycles, and to lists of this one that it has not reached.
+    virtual void work(Agenda& agenda) = 0;
+
+   protected:
+    ~Worker() = default;
+  };
+
+  Calendar(sim::Partition& partition, sim::Sender sender, sim::Clock clock, Worker& worker)
+      : partition_(partition), sender_(sender), clock_(clock), worker_(worker) {}
+
+  /// The cycle that is being worked on.
+  Cycle now() const { return now_; }
+  /// For calls from nodes, which may come at any time.
+  Cycle cycle_under_way() const { return clock_.cycle_at(partition_.now()); }
+  Cycle next_whole_cycle() const { return clock_.cycle_from(partition_.now()); }
+
+  Agenda& at(Cycle cycle) {
+    Recent& recent = recent_[cycle % recent_.size()];
+    if (recent.cycle != cycle) [[unlikely]]
+      recent = {cycle, &open(cycle)};
+    return *recent.agenda;
+  }
+  Agenda& after(Cycle delay) { return at(now_ + delay); }
+
+ private:
+  using Agendas = std::map<Cycle, Agenda>;
+
+  struct Recent {
+    Cycle cycle = sim::never;
+    Agenda* agenda = nullptr;
+  };
+
+  Agenda& open(Cycle cycle);
+  void post(Cycle cycle);
+  void handle(std::uint64_t cycle) override;
+  void work_on_first();
+
+  sim::Partition& partition_;
+  sim::Sender sender_;
+  sim::Clock clock_;
+  Worker& worker_;
+  Cycle now_ = 0;
+  Cycle due_ = sim::never;  ///< Of the event that counts. Others are stale.
+  std::array<Recent, 64> recent_;
+  Agendas agendas_;
+  std::vector<Agendas::node_type> spare_;
+};
+
+}  // namespace weft::network

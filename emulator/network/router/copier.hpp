@@ -1,0 +1,51 @@
+// Multicast and broadcast: routers copy a packet along a tree.
+//
+// A worm that branches can deadlock, so copies stay out of the virtual channels. A router keeps
+// them in a buffer of their own, and they compete with other packets only for the time of the
+// links. That buffer always has room, because a source may have only a few multicasts under way:
+// it hears of each delivery, and a node that refuses its copies holds the source back.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "network/router/links.hpp"
+#include "network/router/terminals.hpp"
+#include "network/routing/multicast.hpp"
+
+namespace weft::network {
+
+class Copier {
+ public:
+  Copier(const Fabric& fabric, RouterTable& routers, Calendar& calendar, Links& links,
+         Terminals& terminals, ParcelPool& parcels);
+
+  void launch(Parcel& parcel);
+  void take_notice(const Notice& notice);
+  /// Has the copies that the node refused offered again on `agenda`.
+  void resume(NodeId node, Lane lane, Agenda& agenda);
+  void find_waiters(std::vector<Waiter>& waiters) const;
+
+ private:
+  const MulticastTree& tree_of(const Parcel& parcel);
+  void branch(Router& router, Parcel& parcel);
+  void offer(Router& router, Parcel& parcel);
+  Cycle book(Outlet& wire, const Parcel& parcel, Cycle delay) const;
+  /// From the start of a copy's transfer to its arrival.
+  Cycle flight(const Parcel& parcel) const;
+
+  const Fabric& fabric_;
+  const Timing& timing_;
+  RouterTable& routers_;
+  Calendar& calendar_;
+  Links& links_;
+  Terminals& terminals_;
+  ParcelPool& parcels_;
+  /// By source and group. A broadcast has an empty group.
+  std::map<std::tuple<NodeId, std::vector<NodeId>>, MulticastTree, std::less<>> trees_;
+  std::size_t cached_branches_ = 0;
+  std::map<std::pair<NodeId, Lane>, std::vector<Parcel*>> refused_;
+};
+
+}  // namespace weft::network

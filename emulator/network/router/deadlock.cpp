@@ -1,0 +1,135 @@
+#include "network/router/deadlock.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace weft::network {
+namespace {
+
+constexpr std::size_t most_lines = 16;
+
+/// The largest set of waiters that wait only for each other.
+class Knot {
+ public:
+  explicit Knot(std::span<const Waiter> waiters) {
+    for (const Waiter& waiter : waiters) members_.push_back({&waiter});
+    std::ranges::sort(members_, {}, [](const Member& member) { return member.waiter->buffer; });
+    for (Member& member : members_) {
+      for (const Claim& claim : member.waiter->holds) {
+        resource(claim).held += claim.amount;
+        resource(claim).holders.push_back(&member);
+      }
+      for (const Claim& claim : member.waiter->needs) resource(claim).wanted_by.push_back(&member);
+    }
+    drop_those_that_may_move();
+  }
+
+  struct Step {
+    const Waiter* waiter;
+    ChannelId wanted;
+  };
+
+  /// A cycle, from its lowest channel. Empty if the knot is.
+  std::vector<Step> cycle() {
+    const auto first = std::ranges::find(members_, true, &Member::stuck);
+    if (first == members_.end()) return {};
+    Member* start = &*first;
+    for (std::set<Member*> seen; seen.insert(start).second;) start = obstacle(*start);
+    std::vector<Step> steps;
+    for (Member* member = start; steps.empty() || member != start; member = obstacle(*member))
+      steps.push_back({member->waiter, member->waiter->needs.front().channel});
+    const auto by_buffer = [](const Step& step) { return step.waiter->buffer; };
+    std::ranges::rotate(steps, std::ranges::min_element(steps, {}, by_buffer));
+    return steps;
+  }
+
+ private:
+  struct Member {
+    const Waiter* waiter;
+    bool stuck = true;
+  };
+
+  struct Resource {
+    std::uint64_t held = 0;  ///< By stuck members.
+    std::vector<Member*> holders, wanted_by;
+  };
+
+  Resource& resource(const Claim& claim) { return resources_[{claim.channel, claim.ownership}]; }
+
+  bool may_move(const Waiter& waiter) {
+    const auto open = [&](const Claim& need) { return resource(need).held < need.amount; };
+    return waiter.needs.empty() || std::ranges::any_of(waiter.needs, open);
+  }
+
+  void drop_those_that_may_move() {
+    std::vector<Member*> suspects;
+    for (Member& member : members_) suspects.push_back(&member);
+    while (!suspects.empty()) {
+      Member& member = *suspects.back();
+      suspects.pop_back();
+      if (!member.stuck || !may_move(*member.waiter)) continue;
+      member.stuck = false;
+      for (const Claim& claim : member.waiter->holds) {
+        Resource& freed = resource(claim);
+        freed.held -= claim.amount;
+        suspects.insert(suspects.end(), freed.wanted_by.begin(), freed.wanted_by.end());
+      }
+    }
+  }
+
+  Member* obstacle(const Member& member) {
+    return *std::ranges::find(resource(member.waiter->needs.front()).holders, true, &Member::stuck);
+  }
+
+  std::vector<Member> members_;
+  std::map<std::pair<ChannelId, bool>, Resource> resources_;
+};
+
+std::string name_of(const Topology& topology, const ChannelId& channel) {
+  const std::span<const Channel> ports = topology.ports(channel.router);
+  if (channel.port < ports.size()) {
+    return fmt::format("channel {}->{} (vc {})", channel.router, ports[channel.port].router,
+                       channel.number);
+  }
+  return fmt::format("the {} channel of node {} (vc {})",
+                     channel.port == ports.size() ? "ejection" : "injection", channel.router,
+                     channel.number);
+}
+
+}  // namespace
+
+std::string describe_deadlock(const Topology& topology, std::span<const Waiter> waiters) {
+  const std::vector<Knot::Step> cycle = Knot(waiters).cycle();
+  if (cycle.empty()) return {};
+  std::string text = "The network is deadlocked. In this cycle, each packet waits for the next:\n";
+  for (std::size_t line = 0; line < std::min(cycle.size(), most_lines); ++line) {
+    const Waiter& waiter = *cycle[line].waiter;
+    text += fmt::format("  at router {}, a packet from {} to {} holds {} and waits for {}\n",
+                        waiter.router, waiter.source, waiter.target,
+                        name_of(topology, waiter.buffer), name_of(topology, cycle[line].wanted));
+  }
+  if (cycle.size() > most_lines) text += fmt::format("  and {} more\n", cycle.size() - most_lines);
+  return text;
+}
+
+std::string describe_stuck(const Topology& topology, std::span<const Waiter> waiters) {
+  if (std::string deadlock = describe_deadlock(topology, waiters); !deadlock.empty())
+    return deadlock;
+  std::set<NodeId> refusing;
+  for (const Waiter& waiter : waiters) {
+    if (waiter.refused) refusing.insert(waiter.router);
+  }
+  if (refusing.empty()) return {};
+  std::vector<NodeId> shown(refusing.begin(), refusing.end());
+  shown.resize(std::min(shown.size(), most_lines));
+  const std::size_t more = refusing.size() - shown.size();
+  return fmt::format("Packets wait in the network for room at node{} {}{}.\n",
+                     refusing.size() == 1 ? "" : "s", fmt::join(shown, ", "),
+                     more == 0 ? "" : fmt::format(" and {} more", more));
+}
+
+}  // namespace weft::network

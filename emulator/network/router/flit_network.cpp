@@ -1,0 +1,231 @@
+#include "network/router/flit_network.hpp"
+
+#include <algorithm>
+
+namespace weft::network {
+namespace {
+
+/// Of a head's delay in a router, the last cycle is for allocating a virtual channel.
+Cycle routing_part(Cycle head_delay) { return std::max<Cycle>(head_delay, 1) - 1; }
+
+}  // namespace
+
+FlitNetwork::FlitNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail)
+    : RouterNetwork(fabric, partition, rail, true),
+      input_period_(fabric.config().switch_cycles),
+      ejection_credit_(timing_.flight() + timing_.credit) {
+  if (buffer_flits_ * timing_.period >= ejection_credit_) ejection_credit_ = 0;
+}
+
+void FlitNetwork::advance(Agenda& agenda) {
+  receive(agenda);
+  if (!agenda.heads.empty()) allocate_channels(agenda);
+  if (!agenda.senders.empty()) allocate_switch(agenda);
+}
+
+void FlitNetwork::receive(Agenda& agenda) {
+  const auto unstall = [&](InputChannel& input) {
+    if (input.state != State::stalled || input.flits == 0) return;
+    if (input.output != nullptr && input.output->credits == 0) return;
+    input.state = State::sending;
+    agenda.senders.push_back(&input);
+  };
+  for (const Agenda::Credit& credit : agenda.credits) {
+    OutputChannel& output = *credit.channel;
+    const bool was_out = output.credits++ == 0;
+    if (output.owner == nullptr) {
+      wake(*output.outlet, 0);
+    } else if (was_out) {
+      unstall(*output.owner);
+    }
+  }
+  for (const auto& [input, parcel] : agenda.arrivals) {
+    input->flits += input->inlet->kind == PortKind::source ? parcel->flits : 1;
+    input->push(*parcel);
+    if (input->state == State::idle) start_packet(*input, 0);
+  }
+  for (InputChannel* input : agenda.bodies) {
+    if (input->flits++ == 0) unstall(*input);
+  }
+}
+
+void FlitNetwork::start_packet(InputChannel& input, Cycle delay) {
+  Parcel& parcel = input.front();
+  const Inlet& inlet = *input.inlet;
+  steering_.route(inlet, parcel);
+  input.state = State::routing;
+  input.since = calendar_.now() + delay;
+  if (inlet.kind != PortKind::source) {
+    const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
+    delay += routing_part(arrived ? Timing::last_head : timing_.head);
+  }
+  calendar_.after(delay).heads.push_back(&input);
+}
+
+void FlitNetwork::allocate_channels(const Agenda& agenda) {
+  channel_requests_.clear();
+  for (InputChannel* input : agenda.heads) request_channel(*input);
+  for (const ChannelRequest& request : channel_requests_) {
+    if (request.output->bid == request.bid) {
+      grant_channel(request);
+    } else {
+      calendar_.after(1).heads.push_back(request.input);
+    }
+  }
+}
+
+void FlitNetwork::request_channel(InputChannel& input) {
+  OutputChannel* output = steering_.choose(input, calendar_.now()).channel;
+  const bool collided = output == nullptr;
+  if (collided) output = detour_for(input);
+  if (output == nullptr)
+    return may_collide(input, Collision::discard) ? discard(input) : park(input);
+  const Bid bid = bid_of(input, seat(input.inlet->port, input.number) - output->turn);
+  output->bid = std::min(output->bid, bid);
+  channel_requests_.push_back({&input, output, bid, collided});
+}
+
+void FlitNetwork::grant_channel(const ChannelRequest& request) {
+  InputChannel& input = *request.input;
+  OutputChannel& output = *request.output;
+  Parcel& parcel = input.front();
+  commit(parcel, output, request.detour);
+  output.bid = no_bid;
+  output.owner = &input;
+  output.turn = turn_after(seat(input.inlet->port, input.number));
+  input.turn = seat(output.outlet->port, number_of(output)) + 1;
+  input.output = &output;
+  input.unsent = parcel.flits;
+  input.head_sent = false;
+  input.source = parcel.source;
+  input.target = parcel.header.target;
+  input.state = State::sending;
+  const PortKind kind = output.outlet->kind;
+  const bool own_stage = kind == PortKind::node || (kind == PortKind::link && timing_.head > 0);
+  calendar_.after(own_stage ? 1 : 0).senders.push_back(&input);
+}
+
+void FlitNetwork::allocate_switch(const Agenda& agenda) {
+  const Cycle now = calendar_.now();
+  switch_requests_.clear();
+  for (InputChannel* input : agenda.senders) {
+    if (input->output == nullptr) [[unlikely]] {
+      drain(*input);
+      continue;
+    }
+    if (input->output->credits == 0) {
+      input->state = State::stalled;
+      continue;
+    }
+    Inlet* inlet = input->inlet;
+    Outlet* outlet = input->output->outlet;
+    if (const Cycle idle = std::max(inlet->free_at, outlet->free_at); idle > now) {
+      calendar_.at(idle).senders.push_back(input);
+      continue;
+    }
+    // An input takes turns among outputs, and then among its virtual channels for that output.
+    const Bid bid =
+        bid_of(*input, seat(outlet->port - inlet->turn,
+                            static_cast<std::uint8_t>(input->number - inlet->channel_turn)));
+    inlet->bid = std::min(inlet->bid, bid);
+    switch_requests_.push_back({input, inlet, outlet, bid});
+  }
+  for (SwitchRequest& request : switch_requests_) {
+    const Bid bid = bid_of(*request.input, seat(request.inlet->port - request.outlet->turn, 0));
+    request.bid = request.inlet->bid == request.bid ? bid : no_bid;
+    request.outlet->bid = std::min(request.outlet->bid, request.bid);
+  }
+  for (const auto& [input, inlet, outlet, bid] : switch_requests_) {
+    inlet->bid = no_bid;
+    if (bid != no_bid && outlet->bid == bid) {
+      outlet->bid = no_bid;
+      grant_switch(*input, *inlet, *outlet);
+    } else {
+      calendar_.after(1).senders.push_back(input);
+    }
+  }
+}
+
+inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet& outlet) {
+  const bool head = !input.head_sent;
+  if (head && outlet.kind == PortKind::node && !admit(input)) return;
+  const Cycle now = calendar_.now();
+  OutputChannel& output = *input.output;
+  const auto number = static_cast<std::uint32_t>(&output - outlet.channels);
+  inlet.turn = turn_after(outlet.port);
+  inlet.channel_turn = static_cast<std::uint8_t>(turn_after(input.number));
+  inlet.free_at = now + input_period_;
+  outlet.turn = turn_after(inlet.port);
+  outlet.free_at = now + timing_.period;
+  ++outlet.flits;
+  note(outlet, head ? Crossing::Cargo::head : Crossing::Cargo::body, now, timing_.period);
+  input.head_sent = true;
+  free_slot(input);
+
+  if (outlet.kind == PortKind::node) {
+    cross_to_node(input, number);
+  } else {
+    --output.credits;
+    const Cycle flight = outlet.kind == PortKind::link ? timing_.flight() : Timing::injection;
+    if (head) {
+      if (outlet.kind == PortKind::source) leave_queue(outlet.router, input.front().lane);
+      links_.send_head(outlet, number, input.pop(), flight);
+    } else {
+      links_.send_body(outlet, number, flight);
+    }
+  }
+
+  if (input.unsent == 0) {
+    output.owner = nullptr;
+    wake(outlet, 1);
+    finish_packet(input);
+  } else if (input.flits == 0) {
+    input.state = State::stalled;
+  } else {
+    calendar_.after(timing_.period).senders.push_back(&input);
+  }
+}
+
+inline void FlitNetwork::free_slot(InputChannel& input) {
+  --input.flits;
+  --input.unsent;
+  const PortKind kind = input.inlet->kind;
+  if (kind == PortKind::source) return;
+  links_.send_credit(input, 1, kind == PortKind::link ? timing_.credit : Timing::injection_credit);
+}
+
+// The parcel stays in the buffer until its tail leaves.
+void FlitNetwork::cross_to_node(InputChannel& input, std::uint32_t number) {
+  Outlet& outlet = *input.output->outlet;
+  if (ejection_credit_ != 0) {
+    --outlet.channels[number].credits;
+    calendar_.after(ejection_credit_).credits.push_back({input.output, 1});
+  }
+  if (input.unsent > 0) return;
+  calendar_.after(Timing::ejection + timing_.period)
+      .deliveries.push_back({outlet.router, &input.pop()});
+}
+
+void FlitNetwork::finish_packet(InputChannel& input) {
+  input.output = nullptr;
+  input.state = State::idle;
+  if (input.last != nullptr) start_packet(input, 1);
+}
+
+// The packet is left with no output, and its flits are dropped as they come.
+void FlitNetwork::discard(InputChannel& input) {
+  Parcel& parcel = input.pop();
+  input.unsent = parcel.flits;
+  input.state = State::sending;
+  calendar_.after(0).senders.push_back(&input);
+  send_again(parcel, parcel.hops);
+}
+
+void FlitNetwork::drain(InputChannel& input) {
+  free_slot(input);
+  if (input.unsent == 0) return finish_packet(input);
+  if (input.flits > 0) return calendar_.after(timing_.period).senders.push_back(&input);
+  input.state = State::stalled;
+}
+
+}  // namespace weft::network

@@ -1,0 +1,155 @@
+#include "network/router/packet_network.hpp"
+
+#include <algorithm>
+
+namespace weft::network {
+
+PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail)
+    : RouterNetwork(fabric, partition, rail, false),
+      early_(std::min(timing_.head, Timing::last_head)),
+      stores_(fabric.stores_and_forwards()),
+      whole_packets_(fabric.buffers_whole_packets()),
+      stall_(std::max(timing_.flight() + timing_.credit, buffer_flits_ * timing_.period) -
+             buffer_flits_ * timing_.period) {}
+
+void PacketNetwork::advance(Agenda& agenda) {
+  for (const Agenda::Credit& credit : agenda.credits) {
+    credit.channel->credits += static_cast<std::int32_t>(credit.flits);
+    wake(*credit.channel->outlet, 0);
+  }
+  for (const auto& [input, parcel] : agenda.arrivals) {
+    if (parcel->trail.empty()) input->flits += parcel->flits;
+    input->push(*parcel);
+    if (input->state != State::idle) continue;
+    const Cycle arrival = calendar_.now() - (input->inlet->kind == PortKind::source ? 0 : early_);
+    start_packet(*input, std::max(arrival, input->since));
+  }
+
+  requests_.clear();
+  for (InputChannel* input : agenda.heads) request(*input);
+  for (Request& request : requests_) {
+    const Inlet& inlet = *request.input->inlet;
+    const Bid bid = bid_of(*request.input, seat(inlet.port - request.wire->turn, 0));
+    request.bid = inlet.bid == request.bid ? bid : no_bid;
+    request.wire->bid = std::min(request.wire->bid, request.bid);
+  }
+  for (const Request& request : requests_) {
+    request.input->inlet->bid = no_bid;
+    if (request.bid != no_bid && request.wire->bid == request.bid) {
+      grant(request);
+    } else {
+      calendar_.after(1).heads.push_back(request.input);
+    }
+  }
+}
+
+inline void PacketNetwork::start_packet(InputChannel& input, Cycle at_front) {
+  Parcel& parcel = input.front();
+  const Inlet& inlet = *input.inlet;
+  steering_.route(inlet, parcel);
+  input.state = State::routing;
+  input.since = at_front;
+  const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
+  const Cycle delay = inlet.kind == PortKind::source ? 0
+                      : arrived                      ? Timing::last_head
+                                                     : timing_.head;
+  calendar_.at(at_front + delay).heads.push_back(&input);
+}
+
+inline void PacketNetwork::request(InputChannel& input) {
+  const Cycle now = calendar_.now();
+  Inlet& inlet = *input.inlet;
+  if (inlet.free_at > now) return calendar_.at(inlet.free_at).heads.push_back(&input);
+  auto [output, retry] = steering_.choose(input, now);
+  const bool collided = output == nullptr;
+  if (collided) output = detour_for(input);
+  if (output == nullptr) {
+    if (may_collide(input, Collision::discard)) {
+      drop(input, take_front(input));
+      return next_packet(input);
+    }
+    return retry == sim::never ? park(input) : calendar_.at(retry).heads.push_back(&input);
+  }
+  const Bid bid = bid_of(input, static_cast<std::uint8_t>(input.number - inlet.channel_turn));
+  inlet.bid = std::min(inlet.bid, bid);
+  requests_.push_back({&input, output, &inlet.router->wire(*output->outlet), bid, collided});
+}
+
+inline void PacketNetwork::grant(const Request& request) {
+  InputChannel& input = *request.input;
+  const Outlet& outlet = *request.output->outlet;
+  request.wire->bid = no_bid;
+  if (outlet.kind == PortKind::node && !admit(input)) return;
+  request.wire->turn = turn_after(input.inlet->port);
+  input.inlet->channel_turn = static_cast<std::uint8_t>(turn_after(input.number));
+  Parcel& parcel = take_front(input);
+  if (outlet.kind == PortKind::source) leave_queue(outlet.router, parcel.lane);
+  commit(parcel, *request.output, request.detour);
+  pass(input, parcel, *request.output);
+  next_packet(input);
+}
+
+inline Parcel& PacketNetwork::take_front(InputChannel& input) {
+  Parcel& parcel = input.pop();
+  if (parcel.trail.empty()) input.flits -= parcel.flits;
+  input.since = calendar_.now() + 1;
+  return parcel;
+}
+
+inline void PacketNetwork::next_packet(InputChannel& input) {
+  input.state = State::idle;
+  if (input.last != nullptr) start_packet(input, input.since);
+}
+
+inline Cycle PacketNetwork::streaming_time(std::uint32_t flits) const {
+  const Cycle unhindered = flits * timing_.period;
+  return stall_ == 0 ? unhindered : unhindered + (flits - 1) / buffer_flits_ * stall_;
+}
+
+void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& output) {
+  Outlet& outlet = *output.outlet;
+  const std::uint32_t flits = parcel.flits;
+  const Cycle streaming = streaming_time(flits);
+  occupy(input, outlet, flits * timing_.period);
+  outlet.flits += flits;
+  note(outlet, Crossing::Cargo::packet, calendar_.now(), streaming);
+  input.since += streaming - timing_.period;
+
+  if (outlet.kind == PortKind::node) {
+    free_buffers(input, parcel, 0);
+    calendar_.after(Timing::ejection + (stores_ ? 0 : streaming))
+        .deliveries.push_back({outlet.router, &parcel});
+    return;
+  }
+  output.credits -= static_cast<std::int32_t>(std::min(flits, buffer_flits_));
+  if (flits > buffer_flits_) {
+    // A worm that is longer than a buffer holds as many as it would fill if it were blocked.
+    parcel.trail.push_back(id_of(output));
+    free_buffers(input, parcel, (flits + buffer_flits_ - 1) / buffer_flits_);
+  } else {
+    free_buffers(input, parcel, 1);
+  }
+  forward(parcel, output, stores_ ? flits : 1);
+}
+
+void PacketNetwork::drop(InputChannel& input, Parcel& parcel) {
+  free_buffers(input, parcel, 0);
+  send_again(parcel, parcel.hops);
+}
+
+inline void PacketNetwork::free_buffers(const InputChannel& input, Parcel& parcel,
+                                        std::size_t kept) {
+  if (input.inlet->kind == PortKind::source) return;
+  if (parcel.trail.empty()) {
+    // A worm can follow another's flits as they leave. A whole packet must wait for the tail.
+    const Cycle emptied = whole_packets_ ? (parcel.flits - 1) * timing_.period + timing_.credit : 0;
+    return links_.send_credit(input, parcel.flits, std::max(timing_.lookahead, emptied));
+  }
+  for (Cycle delay = timing_.lookahead; parcel.trail.size() > kept;) {
+    links_.send_credit(parcel.trail.front(), buffer_flits_, delay);
+    parcel.trail.erase(parcel.trail.begin());
+    delay += buffer_flits_ * timing_.period + stall_;
+  }
+}
+
+}  // namespace weft::network

@@ -1,0 +1,80 @@
+// A packet while the network has it. It travels with its head flit; the other flits are counts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "network/fabric.hpp"
+#include "sim/random.hpp"
+
+namespace weft::network {
+
+struct Outlet;
+
+/// The part of a parcel that is plain bytes. What every hop reads comes first.
+struct Waybill {
+  RouteHeader header;
+  std::uint32_t flits = 0;
+  std::uint32_t hops = 0;
+  Lane lane = Lane::request;
+  bool one_leg = false;    ///< It leaves the network at the next node.
+  bool deflected = false;  ///< Its route starts again at the next router.
+  bool dropped = false;    ///< A probe that is tearing its circuit down.
+  Destination destination;
+
+  NodeId source = 0;
+  NodeId sender = 0;              ///< The node that injected it.
+  std::uint32_t collisions = 0;   ///< Times discarded or deflected.
+  std::uint32_t position = 0;     ///< Of a multicast in its tree, or of a probe along its trail.
+  RouteHeader first_header = {};  ///< For sending it again.
+  Cycle sent = 0;
+  Label label;
+  sim::Random random{0, ""};  ///< Its own, so that no draw depends on the order of routers.
+};
+
+/// Where the packet at the front of a buffer is going next.
+struct Heading {
+  Outlet* outlet = nullptr;  ///< Null while an adaptive routing has not chosen.
+  std::uint64_t state = 0;
+  ChannelRange channels;
+};
+
+struct ParcelLinks {
+  struct Parcel* next = nullptr;  ///< In a buffer.
+  Heading heading;
+};
+
+struct alignas(64) Parcel : ParcelLinks, Waybill {
+  /// The virtual channels that it holds, oldest first, if it can hold several.
+  std::vector<ChannelId> trail;
+  std::vector<std::byte> payload;
+  std::vector<NodeId> group;
+
+  /// As the node that it has reached sees it.
+  Packet view() const;
+  void pack(std::vector<std::byte>& mail) const;
+  /// Removes what `pack` wrote from the front of `mail`.
+  void unpack(std::span<const std::byte>& mail);
+};
+
+/// Parcels keep their addresses, and their vectors' storage from one use to the next.
+class ParcelPool {
+ public:
+  Parcel& take() {
+    if (free_.empty()) return all_.emplace_back();
+    Parcel& parcel = *free_.back();
+    free_.pop_back();
+    return parcel;
+  }
+
+  void give_back(Parcel& parcel) { free_.push_back(&parcel); }
+
+ private:
+  std::deque<Parcel> all_;
+  std::vector<Parcel*> free_;
+};
+
+}  // namespace weft::network

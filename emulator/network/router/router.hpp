@@ -1,0 +1,185 @@
+// The state of a router, which all switching methods share.
+//
+// After a router's own ports come two more. The node port has the buffers of the injection channel
+// as its input, and the ejection channel as its output. The source port has the node's injection
+// queues as its input, and the injection channel as its output. Injection is thus a hop like any.
+#pragma once
+
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "network/router/parcel.hpp"
+
+namespace weft::network {
+
+struct Inlet;
+struct InputChannel;
+struct Router;
+
+enum class PortKind : std::uint8_t { link, node, source };
+
+/// Arbiters keep the lowest bid of the cycle, so the order in which bids come does not matter.
+using Bid = std::uint64_t;
+inline constexpr Bid no_bid = ~Bid{0};
+
+/// The sending end of a virtual channel.
+struct OutputChannel {
+  InputChannel* owner = nullptr;  ///< Whose packet is part of the way through.
+  Outlet* outlet = nullptr;
+  Bid bid = no_bid;
+  std::int32_t credits = 0;  ///< Free flits in the buffer downstream.
+  std::uint32_t turn = 0;
+};
+
+/// The buffer of a virtual channel.
+struct alignas(64) InputChannel {
+  enum class State : std::uint8_t {
+    idle,
+    routing,  ///< Its head is due to ask for an output.
+    parked,   ///< Its head found every output taken.
+    sending,  ///< It is due to ask for the switch.
+    stalled,  ///< It owns an output, but lacks a flit or a credit.
+    refused,  ///< Its node has no room.
+  };
+
+  /// Parcels form a ring from `last`, so one pointer gives both ends.
+  Parcel& front() const { return *last->next; }
+  void push(Parcel& parcel) {
+    parcel.next = last != nullptr ? std::exchange(last->next, &parcel) : &parcel;
+    last = &parcel;
+  }
+  Parcel& pop() {
+    Parcel& parcel = front();
+    last->next = parcel.next;
+    if (last == &parcel) last = nullptr;
+    return parcel;
+  }
+
+  Parcel* last = nullptr;
+  Inlet* inlet = nullptr;
+  OutputChannel* output = nullptr;
+  InputChannel* next_waiting = nullptr;
+  Cycle since = 0;  ///< When the front packet came to the front, or when the next one will.
+  std::uint32_t flits = 0;
+  std::uint32_t unsent = 0;  ///< Of the packet that owns `output`.
+  std::uint32_t turn = 0;
+  NodeId source = 0, target = 0;  ///< Of that packet, for reports once its head has left.
+  std::uint8_t number = 0;
+  State state = State::idle;
+  bool head_sent = false;
+};
+
+/// Heads that sleep until something changes.
+struct WaitList {
+  void add(InputChannel& channel) { channel.next_waiting = std::exchange(first, &channel); }
+
+  InputChannel* first = nullptr;
+};
+
+struct alignas(64) Inlet {
+  Bid bid = no_bid;
+  Cycle free_at = 0;
+  Router* router = nullptr;
+  InputChannel* channels = nullptr;
+  OutputChannel* upstream = nullptr;  ///< Null if the feeder is in another partition.
+  Channel feeder;
+  PortId port = 0;
+  std::uint32_t turn = 0;
+  std::uint8_t channel_turn = 0;
+  PortKind kind = PortKind::link;
+};
+
+struct alignas(64) Outlet {
+  Bid bid = no_bid;
+  Cycle free_at = 0;
+  OutputChannel* channels = nullptr;
+  InputChannel* downstream = nullptr;  ///< Null until first used, or if in another partition.
+  WaitList waiting;
+  std::uint64_t flits = 0;
+  RouterId router = 0;
+  PortId port = 0;
+  std::uint32_t turn = 0;
+  PortKind kind = PortKind::link;
+  bool watched = false;  ///< By a head in Router::choosing.
+  bool on_bus = false;
+};
+
+struct Router {
+  Outlet& ejection() const { return outlets[links]; }
+  Outlet& injection() const { return outlets[links + 1]; }
+  Inlet& queues() const { return inlets[links + 1]; }
+  /// Whose arbiter and time `outlet` uses. A bus has no node, so that port stands for the bus.
+  Outlet& wire(Outlet& outlet) const { return outlet.on_bus ? ejection() : outlet; }
+
+  RouterId id = 0;
+  PortId links = 0;
+  Inlet* inlets = nullptr;
+  Outlet* outlets = nullptr;
+  WaitList choosing;  ///< Heads that would take any of several outputs.
+};
+
+inline std::uint32_t number_of(const OutputChannel& channel) {
+  return static_cast<std::uint32_t>(&channel - channel.outlet->channels);
+}
+
+inline ChannelId id_of(const OutputChannel& channel) {
+  return {channel.outlet->router, channel.outlet->port, number_of(channel)};
+}
+
+inline ChannelId id_of(const InputChannel& channel) {
+  return {channel.inlet->feeder.router, channel.inlet->feeder.port, channel.number};
+}
+
+/// One partition's routers. Each is made when a packet first reaches it.
+class RouterTable {
+ public:
+  RouterTable(const Fabric& fabric, const sim::Partition& partition);
+
+  sim::PartitionId owner(RouterId id) const {
+    return id < nodes_ ? node_division_.owner(id) : switch_division_.owner(id - nodes_);
+  }
+  bool owns(RouterId id) const {
+    return id - first_node_ < own_nodes_ || id - first_switch_ < own_switches_;
+  }
+  NodeId first_node() const { return first_node_; }
+  std::uint32_t own_nodes() const { return own_nodes_; }
+
+  Router& operator[](RouterId id) {
+    Router*& router = routers_[id < nodes_ ? id - first_node_ : id - first_switch_ + own_nodes_];
+    if (router == nullptr) router = make(id);
+    return *router;
+  }
+  OutputChannel& operator[](const ChannelId& id) {
+    return (*this)[id.router].outlets[id.port].channels[id.number];
+  }
+
+  /// In order, with null for those not made yet.
+  std::span<Router* const> all() const { return routers_; }
+  std::span<InputChannel> channels(const Inlet& inlet) const {
+    return {inlet.channels, channel_count(inlet.kind)};
+  }
+
+  /// Joins `outlet` to the inlet that it feeds, if this partition has that.
+  void connect(Outlet& outlet);
+
+ private:
+  std::uint32_t channel_count(PortKind kind) const {
+    return kind == PortKind::source ? lanes : virtual_channels_;
+  }
+  Router* make(RouterId id);
+  void make_port(Router& router, PortId port);
+  template <class T>
+  T* make_array(std::size_t count);
+
+  const Topology& topology_;
+  std::uint32_t virtual_channels_, buffer_flits_, nodes_;
+  sim::Division node_division_, switch_division_;
+  std::uint32_t first_node_, own_nodes_, first_switch_, own_switches_;
+  std::vector<Router*> routers_;
+  std::pmr::monotonic_buffer_resource memory_;
+};
+
+}  // namespace weft::network

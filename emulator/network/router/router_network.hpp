@@ -1,0 +1,111 @@
+// What the switching methods have in common: the way into and out of the network, the order of a
+// cycle's work, arbitration, and collisions.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "network/router/calendar.hpp"
+#include "network/router/copier.hpp"
+#include "network/router/links.hpp"
+#include "network/router/steering.hpp"
+#include "network/router/terminals.hpp"
+
+namespace weft::network {
+
+class RouterNetwork : public Network, private Calendar::Worker {
+ public:
+  void attach(NodeId node, Endpoint& endpoint) final { terminals_.attach(node, endpoint); }
+  bool can_send(NodeId node, Lane lane) final { return terminals_.can_send(node, lane); }
+  void send(NodeId node, const Packet& packet) final;
+  void resume(NodeId node, Lane lane) final;
+  Statistics statistics() const final;
+  void find_waiters(std::vector<Waiter>& waiters) const final;
+  void record(std::vector<Crossing>& journal) final { journal_ = &journal; }
+
+ protected:
+  using State = InputChannel::State;
+
+  RouterNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail, bool single_flits);
+
+  /// Does the agenda's lists from the credits on.
+  virtual void advance(Agenda& agenda) = 0;
+  virtual void take_notice(const Notice& notice, Agenda& agenda);
+
+  /// The bid of `input` at an arbiter that, going round from its last winner, comes to it after
+  /// `distance` others. Under fixed priority the arbiters never move on, so that is its number.
+  Bid bid_of(const InputChannel& input, std::uint32_t distance) const {
+    const auto youth = static_cast<std::uint32_t>(input.since - calendar_.now() - 2);
+    return Bid{youth & youth_mask_} << 32 | distance;
+  }
+  /// What an arbiter remembers of a winner.
+  std::uint32_t turn_after(std::uint32_t winner) const { return (winner + 1) & turn_mask_; }
+
+  /// The front packet of `input` found no free output. Returns a detour, if it is to be deflected.
+  OutputChannel* detour_for(const InputChannel& input) const {
+    return may_collide(input, Collision::deflect) ? steering_.choose_detour(input, calendar_.now())
+                                                  : nullptr;
+  }
+  bool may_collide(const InputChannel& input, Collision policy) const {
+    return collision_ == policy && is_exposed(input, policy);
+  }
+  /// Updates the parcel's header for the channel that it has won.
+  void commit(Parcel& parcel, const OutputChannel& channel, bool detour) {
+    steering_.commit(parcel, channel);
+    if (!detour) return;
+    parcel.deflected = true;
+    ++parcel.collisions;
+    ++statistics_.deflections;
+  }
+  /// Has the source send a discarded packet again, once word has come back over `hops` channels.
+  void send_again(Parcel& parcel, std::uint32_t hops);
+
+  /// Puts a head to sleep until a channel that it wants changes.
+  static void park(InputChannel& input);
+  /// Wakes such heads, because a virtual channel of `outlet` has changed.
+  void wake(Outlet& outlet, Cycle delay) {
+    if (outlet.waiting.first != nullptr || outlet.watched) wake_heads(outlet, delay);
+  }
+  /// Offers the front packet to its node. If that refuses, it sleeps until Network::resume.
+  bool admit(InputChannel& input);
+  /// The front packet has started to leave its injection queue.
+  void leave_queue(NodeId node, Lane lane) {
+    --terminals_.gate(node, lane).queued;
+    terminals_.check_room(node, lane);
+  }
+  void note(const Outlet& outlet, Crossing::Cargo cargo, Cycle begin, Cycle duration) {
+    note(ChannelId{outlet.router, outlet.port, 0}, cargo, begin, duration);
+  }
+  void note(const ChannelId& channel, Crossing::Cargo cargo, Cycle begin, Cycle duration) {
+    if (journal_ != nullptr) [[unlikely]]
+      journal_->push_back({channel.router, channel.port, cargo, begin, begin + duration});
+  }
+
+  const Fabric& fabric_;
+  const Timing timing_;
+  const std::uint32_t buffer_flits_;
+  Statistics statistics_;
+  ParcelPool parcels_;
+  RouterTable routers_;
+  Calendar calendar_;
+  Links links_;
+  Terminals terminals_;
+  Steering steering_;
+
+ private:
+  void work(Agenda& agenda) final;
+  bool is_exposed(const InputChannel& input, Collision policy) const;
+  void wake_heads(Outlet& outlet, Cycle delay);
+  Waiter waiter_of(const InputChannel& input) const;
+  InputChannel& queue_of(const Parcel& parcel) {
+    return routers_[parcel.sender].queues().channels[static_cast<unsigned>(parcel.lane)];
+  }
+
+  Copier copier_;
+  bool single_flits_;
+  Collision collision_;
+  std::uint32_t youth_mask_, turn_mask_;
+  std::vector<Crossing>* journal_ = nullptr;
+};
+
+}  // namespace weft::network

@@ -1,0 +1,67 @@
+// What a network measures.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "network/topology/topology.hpp"
+#include "sim/time.hpp"
+
+namespace weft::network {
+
+/// Counts of whole numbers: exact below 2,048, and to one part in 1,024 above.
+class Histogram {
+ public:
+  struct Bin {
+    std::uint64_t least, count;
+  };
+
+  void add(std::uint64_t value);
+  void merge(const Histogram& other);
+
+  std::uint64_t count() const { return count_; }
+  std::uint64_t most() const { return most_; }
+  /// These are 0 while it is empty.
+  double mean() const;
+  std::uint64_t percentile(double percent) const;
+  /// The bins that are not empty, in order.
+  std::vector<Bin> bins() const;
+
+  bool operator==(const Histogram&) const = default;
+
+ private:
+  std::vector<std::uint64_t> counts_;
+  std::uint64_t count_ = 0, sum_ = 0, most_ = 0;
+};
+
+/// The traffic of the channel that leaves `port` of `router`.
+struct ChannelCount {
+  RouterId router;
+  PortId port;
+  std::uint64_t flits;
+
+  auto operator<=>(const ChannelCount&) const = default;
+};
+
+struct Statistics {
+  /// Of delivered packets. Each copy of a multicast counts, and each leg under software switching.
+  std::uint64_t packets = 0, flits = 0, hops = 0;
+  std::uint64_t discards = 0, deflections = 0;
+  Histogram latency;                   ///< Cycles from Network::send to delivery.
+  std::vector<ChannelCount> channels;  ///< Those that were used, in order.
+
+  void merge(const Statistics& other);
+  bool operator==(const Statistics&) const = default;
+};
+
+/// One use of a channel, for time-space diagrams.
+struct Crossing {
+  enum class Cargo : std::uint8_t { head, body, packet, probe, acknowledgement };
+
+  RouterId router;
+  PortId port;  ///< Past the router's own ports come the ejection and the injection channel.
+  Cargo cargo;
+  sim::Cycle begin, end;
+};
+
+}  // namespace weft::network

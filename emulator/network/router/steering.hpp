@@ -1,0 +1,87 @@
+// Decides where the packet at the front of a buffer goes: it asks the routing, and then picks among
+// the virtual channels that are free. It changes nothing that another packet could see.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "network/router/router.hpp"
+
+namespace weft::network {
+
+class Steering {
+ public:
+  struct Choice {
+    OutputChannel* channel = nullptr;
+    Cycle retry = sim::never;  ///< Without a channel: when one that has room will be idle.
+  };
+
+  Steering(const Fabric& fabric, bool single_flits);
+
+  /// Starts the route of a packet that `node` sends.
+  void launch(NodeId node, const Packet& packet, Parcel& parcel) const;
+  /// Sets the heading of a parcel that has come to the front of a buffer of `inlet`.
+  void route(const Inlet& inlet, Parcel& parcel);
+  /// A virtual channel that the front packet can take now.
+  Choice choose(const InputChannel& input, Cycle now) {
+    const Parcel& parcel = input.front();
+    if (parcel.heading.outlet == nullptr) return choose_adaptively(input, now);
+    return pick(input, parcel.heading, room_needed(parcel, *parcel.heading.outlet), now);
+  }
+  /// A free deflection channel on any output, or null. Nothing ever waits for one, and a whole
+  /// packet fits in it, so deflection adds no deadlock.
+  OutputChannel* choose_detour(const InputChannel& input, Cycle now) const;
+  /// Updates the header of a parcel that has been given `channel`.
+  void commit(Parcel& parcel, const OutputChannel& channel) const {
+    if (channel.outlet->kind != PortKind::link) return;
+    ++parcel.hops;
+    parcel.header.state = parcel.heading.state;
+  }
+
+  /// What bars the ways of the front packet. Empty if one is open.
+  std::vector<Claim> needs(const InputChannel& input) const;
+
+ private:
+  /// The credits that a virtual channel must have for `parcel` to take it.
+  std::int32_t room_needed(const Parcel& parcel, const Outlet& outlet) const {
+    if (whole_packets_ && outlet.kind != PortKind::node)
+      return static_cast<std::int32_t>(parcel.flits);
+    return outlet.kind == PortKind::source ? 1 : least_room_;
+  }
+  std::int32_t room_needed(const Parcel& parcel, const Outlet& outlet, const Hop& hop) const;
+  Heading heading_of(const Router& router, const Parcel& parcel, const Hop& hop) const {
+    return {&router.outlets[hop.port], hop.state, fabric_.channels(parcel.lane, hop.channel_class)};
+  }
+
+  Choice pick(const InputChannel& input, const Heading& heading, std::int32_t room,
+              Cycle now) const {
+    if (single_flits_) return {next_in_turn(input, heading, room)};
+    Choice choice;
+    for (unsigned number = heading.channels.begin; number < heading.channels.end; ++number) {
+      OutputChannel& channel = heading.outlet->channels[number];
+      choice.channel = channel.credits >= room ? &channel : choice.channel;
+      room = std::max(room, channel.credits + 1);
+    }
+    if (choice.channel == nullptr) return choice;
+    const Cycle idle = input.inlet->router->wire(*heading.outlet).free_at;
+    return idle <= now ? choice : Choice{nullptr, idle};
+  }
+  static OutputChannel* next_in_turn(const InputChannel& input, const Heading& heading,
+                                     std::int32_t room);
+  Choice choose_adaptively(const InputChannel& input, Cycle now);
+  std::int64_t merit(const InputChannel& input, const Heading& heading) const;
+
+  const Fabric& fabric_;
+  const Routing& routing_;
+  bool single_flits_, whole_packets_;
+  std::int32_t buffer_flits_, least_room_;
+  std::vector<Hop> hops_;
+};
+
+/// Where a round-robin arbiter over all virtual channels of a router finds this one.
+inline std::uint32_t seat(PortId port, std::uint32_t number) {
+  return port * most_virtual_channels + number;
+}
+
+}  // namespace weft::network

@@ -1,0 +1,70 @@
+#include "network/router/terminals.hpp"
+
+#include <algorithm>
+
+namespace weft::network {
+
+Terminals::Terminals(const Fabric& fabric, unsigned rail, const RouterTable& routers,
+                     Calendar& calendar, ParcelPool& parcels, Statistics& statistics)
+    : config_(fabric.config()),
+      calendar_(calendar),
+      parcels_(parcels),
+      statistics_(statistics),
+      seed_(sim::Random(fabric.seed(), "packets", rail).next()),
+      first_node_(routers.first_node()),
+      // Start-up is a pipeline: it delays packets, but does not limit their rate.
+      queue_packets_(2 + fabric.timing().startup / (fabric.timing().period * config_.packet_flits)),
+      terminals_(routers.own_nodes()) {}
+
+bool Terminals::can_send(NodeId node, Lane lane) {
+  Gate& own = gate(node, lane);
+  if (has_room(own)) return true;
+  own.wants_room = true;
+  return false;
+}
+
+Parcel& Terminals::wrap(NodeId node, const Packet& packet) {
+  Parcel& parcel = parcels_.take();
+  const std::uint32_t serial = at(node).sent++;
+  const auto bytes = static_cast<std::uint32_t>(packet.payload.size());
+  static_cast<Waybill&>(parcel) = {
+      .header = {.source = node, .target = packet.destination.number, .serial = serial},
+      .flits = config_.header_flits + (bytes + config_.flit_bytes - 1) / config_.flit_bytes,
+      .lane = packet.lane,
+      .destination = packet.destination,
+      .source = packet.source,
+      .sender = node,
+      .sent = calendar_.next_whole_cycle(),
+      .label = packet.label,
+      .random = sim::Random(seed_, "", std::uint64_t{node} << 32 | serial)};
+  parcel.trail.clear();
+  parcel.payload.assign(packet.payload.begin(), packet.payload.end());
+  parcel.group.assign(packet.group.begin(), packet.group.end());
+  return parcel;
+}
+
+void Terminals::offer_room() {
+  if (roomy_.size() > 1) std::ranges::sort(roomy_);
+  for (const auto& [node, lane] : roomy_) {
+    Gate& own = gate(node, lane);
+    if (has_room(own) && std::exchange(own.wants_room, false))
+      at(node).endpoint->room_to_send(lane);
+  }
+  roomy_.clear();
+}
+
+bool Terminals::admit(NodeId node, const Parcel& parcel) {
+  Gate& own = gate(node, parcel.lane);
+  if (!own.closed) own.closed = !at(node).endpoint->admit(parcel.view());
+  return !own.closed;
+}
+
+void Terminals::deliver(NodeId node, const Parcel& parcel) {
+  ++statistics_.packets;
+  statistics_.flits += parcel.flits;
+  statistics_.hops += parcel.hops;
+  statistics_.latency.add(calendar_.now() - parcel.sent);
+  at(node).endpoint->deliver(parcel.view());
+}
+
+}  // namespace weft::network
