@@ -147,6 +147,7 @@ TEST_CASE("miswired links name the port") {
   CHECK_THROWS_WITH(wire({"0.1 - 0.1"}), has_text("port 0.1 to itself"));
   CHECK_THROWS_WITH(wire({"0.1 - 5.0"}, "wired:4"), has_text("no port 5.0"));
   CHECK_THROWS_WITH(wire({"0.1 - 1.999"}), has_text("no port 1.999"));
+  CHECK_THROWS_WITH(wire({"0.1 - 1.0"}, "ring:2"), has_text("topology: wired"));
   CHECK_THROWS_WITH(wire({"0.1 1.0"}), has_text("is not a link"));
   CHECK_THROWS_WITH(wire({"0.0 - 1.0", "2.0 - 3.0"}), has_text("from node 0 to node 2"));
   CHECK_THROWS_WITH(wire({"0.0 -> 1.0"}), has_text("from node 1 to node 0"));

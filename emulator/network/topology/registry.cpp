@@ -74,6 +74,10 @@ std::unique_ptr<Topology> TopologyRegistry::make(const TopologyConfig& config) c
       throw sim::InputError(
           fmt::format("it needs a size, such as {}:{}", kind.name, kind.example_size));
     }
+    if (!config.links.empty() && !kind.example_size.empty()) {
+      throw sim::SettingError(
+          "links", fmt::format("{} has its own links; write 'topology: wired'", kind.name));
+    }
     spec.links = config.links;
     std::unique_ptr<Topology> topology = kind.make(spec);
     topology->name_ = spec.text();

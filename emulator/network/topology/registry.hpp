@@ -22,7 +22,7 @@ struct TopologyConfig {
 
 struct TopologyKind {
   std::string name;
-  std::string example_size;  ///< Empty if it needs no size.
+  std::string example_size;  ///< Empty if it is built from a list of links.
   /// Throws an InputError.
   std::function<std::unique_ptr<Topology>(const Spec&)> make;
   std::vector<std::string> options = {};

@@ -2,6 +2,8 @@
 // number makes two turns: the first sets the bits that it lacks, and the second clears the others.
 // Exchanges thus never close a cycle. The shuffles between them stay in one ring of rotations, a
 // necklace, whose cycle is broken at its lowest node.
+#include <algorithm>
+
 #include "network/routing/algorithms/algorithms.hpp"
 #include "network/topology/kinds/shuffle_exchange.hpp"
 

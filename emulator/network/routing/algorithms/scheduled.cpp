@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "network/routing/algorithms/algorithms.hpp"
+#include "network/topology/self_routing.hpp"
 #include "sim/error.hpp"
 
 namespace weft::network {
@@ -73,6 +74,8 @@ class Scheduled final : public MinimalRouting {
 };
 
 std::unique_ptr<Routing> make(const RoutingRequest& request) {
+  const bool stages = dynamic_cast<const SelfRouting*>(&request.topology) != nullptr;
+  if (request.topology.has_switches() && !stages) return nullptr;
   const std::string key = "network.permutation";
   const std::uint32_t nodes = request.topology.nodes();
   std::vector<NodeId> targets = parse_nodes(key, request.config.permutation, request.topology);
@@ -92,6 +95,8 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 
 }  // namespace
 
-RoutingKind algorithms::scheduled() { return {"scheduled", make}; }
+RoutingKind algorithms::scheduled() {
+  return {"scheduled", make, "a tree, stages of switches, or a network without switches"};
+}
 
 }  // namespace weft::network

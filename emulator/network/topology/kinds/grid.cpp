@@ -89,7 +89,7 @@ Point Grid::position(RouterId router) const {
     Point step = slant;
     if (dimension < 2) step = dimension == 0 ? Point{spacing, 0} : Point{0, spacing};
     if (dimension > 2)
-      step = dimension % 2 == 1 ? Point{extent.x + 1.5, 0} : Point{0, extent.y + 1.5};
+      step = dimension % 2 == 1 ? Point{extent.x + 2.6, 0} : Point{0, extent.y + 2.6};
     const double at = sides_[dimension].take_digit(router);
     const double last = sides_[dimension].value() - 1;
     point = {point.x + at * step.x, point.y + at * step.y};
