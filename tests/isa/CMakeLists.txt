@@ -1,0 +1,1 @@
+weft_test(isa weft_isa weft_sim)
