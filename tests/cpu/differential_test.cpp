@@ -30,10 +30,12 @@ constexpr std::size_t output_bytes = std::size_t{sequence_count} * inputs_each *
 std::string random_sequence(Generator& generate, unsigned float_bytes) {
   generate.choose_registers();
   const bool floats = !generate.one_in(3);
+  const bool branchy = generate.one_in(3);
   std::string text;
   for (auto left = generate.pick({1, 2, 4, 8, 16, 40}); left > 0; --left) {
     const isa::Definition& definition = generate.definition([&](const isa::Definition& candidate) {
       const Operation operation = candidate.operation;
+      if (branchy && !floats) return is_branch(operation) || operation <= Operation::multiply;
       if (is_float(operation))
         return floats && (candidate.bytes == float_bytes || generate.one_in(8));
       if (is_atomic(operation)) return operation >= Operation::atomic_swap && generate.one_in(6);
@@ -45,11 +47,18 @@ std::string random_sequence(Generator& generate, unsigned float_bytes) {
     if (is_load(operation) || is_store(operation) || is_atomic(operation))
       word = with_address(word, operation, 3, generate.below(25));
     if (is_csr(operation)) word |= isa::csr::fflags << 20;
-    if (is_branch(operation)) word |= branch_offset(4 + 4 * generate.below(left));
+    if (is_branch(operation))
+      word |= branch_offset(4 + 4 * generate.below(std::min(left, generate.pick({4, 40}))));
     text += fmt::format(".4byte {:#x}\n", word);
     if (left > 2 && generate.one_in(12)) {
       text += fmt::format(".4byte {:#x}\n", fmt::join(generate.shift_pair(), ","));
       left -= 2;
+    } else if (left > 3 && floats && generate.one_in(20)) {
+      text += fmt::format("frflags x{0}; {1}.{2} x{3}, f{4}, f{5}; fsflags x{0}\n",
+                          generate.any_register(), generate.one_in(2) ? "flt" : "fle",
+                          float_bytes == 4 ? 's' : 'd', generate.any_register(),
+                          generate.any_register(), generate.any_register());
+      left -= 3;
     }
   }
   return text;
@@ -245,8 +254,10 @@ TEST_CASE("random sequences give QEMU's results and flags on both engines") {
   const Bytes expected = tools.run("qemu-riscv64 program");
   REQUIRE(expected.size() == output_bytes);
 
-  for (const EngineKind kind : {EngineKind::interpreter, EngineKind::jit}) {
-    const auto engine = make_engine(kind, {}, 0);
+  // Translating at once covers the most code; translating later lets the profile take part.
+  for (const auto& [kind, hot_after] :
+       {std::pair(EngineKind::interpreter, 0), {EngineKind::jit, 0}, {EngineKind::jit, 14}}) {
+    const auto engine = make_engine(kind, {}, static_cast<std::uint8_t>(hot_after));
     Rig rig(*engine, image, records + output_bytes);
     rig.hart.state().mstatus = isa::status::fs;
     REQUIRE(rig.hart.run().value_or(Trap{}).cause == isa::cause::machine_call);

@@ -206,6 +206,36 @@ void Emitter::emit_float_comparison(const Step& step) {
   finish(step.rd, result, {{}, {}, {}, true});
 }
 
+/// RISC-V has no quiet ordering comparison, so compilers save and restore the flags round a
+/// signalling one, for instance before every square root. Without NaNs there is nothing to restore.
+bool Emitter::emit_quiet_comparison(Steps steps) {
+  if (steps.size() < 3) return false;
+  const Step &save = steps[0], &compare = steps[1], &restore = steps[2];
+  const bool saves = save.operation == csr_set && save.csr == isa::csr::fflags && save.rd != 0;
+  const bool restores = restore.operation == csr_write && restore.csr == isa::csr::fflags &&
+                        restore.rs1 == save.rd && restore.rd == 0;
+  if (!saves || !restores || !in_range(compare.operation, float_less, float_less_equal) ||
+      compare.rd == save.rd)
+    return false;
+
+  require_floats(save.pc);
+  if (compare.bytes == 4) {
+    for (const Register guest : {compare.rs1, compare.rs2}) require_boxed(save, guest);
+  }
+  a_.call(runtime_.collect_flags);
+  const Xmm first = float_register(compare.rs1, xmm0), second = float_register(compare.rs2, xmm1);
+  a_.xor_(ecx, ecx);
+  a_.emit(quiet_compare(compare.bytes), second, first);
+  a_.jp(defer([this, &save] {
+    a_.call(runtime_.apply_flags);  // Forgets what a signalling NaN raised.
+    interpret(save.pc);
+  }));
+  a_.set(compare.operation == float_less ? CondCode::kA : CondCode::kAE, cl);
+  finish(save.rd, rax, {{}, {}, {}, true});
+  finish(compare.rd, rcx, {{}, {}, {}, true});
+  return true;
+}
+
 void Emitter::emit_bit_move(const Step& step) {
   const InstId move_bits = by_width(step.bytes, Inst::kIdVmovd, Inst::kIdVmovq);
   if (step.operation == float_to_bits) {

@@ -90,6 +90,7 @@ void Emitter::emit_entry(std::size_t index) {
 std::size_t Emitter::emit_steps(Steps steps) {
   const Step& step = steps.front();
   if (step.operation <= Operation::add_pc) return emit_integer(steps);
+  if (emit_quiet_comparison(steps)) return 3;
   if (is_float(step.operation)) {
     emit_float(step);
   } else if (is_atomic(step.operation)) {

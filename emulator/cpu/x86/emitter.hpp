@@ -131,6 +131,7 @@ class Emitter {
   void emit_sign_injection(const Step& step);
   void emit_extreme(const Step& step);
   void emit_float_comparison(const Step& step);
+  bool emit_quiet_comparison(Steps steps);
   void emit_bit_move(const Step& step);
 
   // float_operands.cpp

@@ -37,7 +37,8 @@ void emit_collect_flags(Assembler& a) {
   a.and_(eax, guest_flags.size() - 1);
   a.mov(rcx, guest_flags.data());
   a.movzx(eax, ptr(rcx, rax, 0, 0, 1));
-  a.or_(field::fflags, al);
+  a.or_(al, field::fflags);
+  a.mov(field::fflags, al);
 }
 
 void emit_apply_flags(Assembler& a) {
@@ -132,19 +133,19 @@ void emit_leave(Assembler& a) {
 
 }  // namespace
 
-Runtime::Runtime(CodeMemory& memory, Helper interpret_helper, Helper observe_helper) {
+Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
   Assembler a(memory);
-  const Label interpret_label = a.newLabel();
+  const Label dispatch = a.newLabel();
   untranslated = a.address_here();
-  a.xor_(eax, eax);
-  a.call(interpret_label);
+  a.call(dispatch);
   a.jmp(rax);
 
-  a.bind(interpret_label);
+  a.bind(dispatch);
+  emit_helper_call(a, helpers.dispatch);
   interpret = a.address_here();
-  const std::uintptr_t interpret_saved = emit_helper_call(a, interpret_helper);
+  const std::uintptr_t interpret_saved = emit_helper_call(a, helpers.interpret);
   observe = a.address_here();
-  emit_helper_call(a, observe_helper);
+  emit_helper_call(a, helpers.observe);
   enter = reinterpret_cast<void (*)(State&)>(a.address_here());
   emit_enter(a, interpret_saved);
   leave = a.address_here();

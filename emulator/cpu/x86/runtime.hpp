@@ -28,12 +28,16 @@ struct Continuation {
   std::int64_t counter;
 };
 
-/// The C++ side of Runtime::interpret and Runtime::observe.
 using Helper = Continuation (*)(State& state, std::int64_t counter, std::uint32_t detail) noexcept;
+
+/// The C++ sides of Runtime::untranslated, Runtime::interpret and Runtime::observe.
+struct Helpers {
+  Helper dispatch, interpret, observe;
+};
 
 struct Runtime {
   /// Must be the first code in `memory`: an empty slot of an entry table leads to offset 0.
-  Runtime(CodeMemory& memory, Helper interpret_helper, Helper observe_helper);
+  Runtime(CodeMemory& memory, const Helpers& helpers);
 
   /// Emits the code that goes to State::Native::restart_at, in `space`, with no calls outstanding.
   static CodeOffset emit_restart(CodeMemory& memory, const CodeSpace& space);
@@ -53,7 +57,8 @@ struct Runtime {
   /// Loads the vector slots and MXCSR. Sets the carry flag instead if floating point is off, or
   /// the host has no such rounding mode.
   std::uintptr_t load_floats;
-  /// Brings State::fflags up to date with MXCSR, and the other way round. Both use rax and rcx.
+  /// Brings State::fflags up to date with MXCSR, leaving a copy in eax; and the other way round.
+  /// Both use rax and rcx.
   std::uintptr_t collect_flags, apply_flags;
 };
 

@@ -100,8 +100,15 @@ class TranslatingEngine final : public Engine {
       if (missed != 0) [[unlikely]]
         engine.note_miss(*run.space, missed, state);
       Space* space = run.space != nullptr && run.space->covers(state.pc) ? run.space : nullptr;
-      if (space != nullptr && space->entry(state.pc) == 0) engine.warm(*space, state);
+
       step(run, state, space);
+      return engine.find_code(run, state);
+    });
+  }
+
+  static Continuation dispatch(State& state, std::int64_t counter,
+                               std::uint32_t /*detail*/) noexcept {
+    return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
       return engine.find_code(run, state);
     });
   }
@@ -199,7 +206,7 @@ class TranslatingEngine final : public Engine {
   std::uint8_t hot_after_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_, &interpret, &observe};
+  Runtime runtime_{memory_, {&dispatch, &interpret, &observe}};
   std::vector<std::unique_ptr<Space>> spaces_;  ///< By the number of their layout.
 };
 
