@@ -40,6 +40,22 @@ std::string folded(std::string_view name) {
   return result;
 }
 
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+  return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find(separator, begin), text.size());
+    const std::string_view part = trimmed(text.substr(begin, end - begin));
+    if (!part.empty()) parts.emplace_back(part);
+  }
+  return parts;
+}
+
 std::size_t nearest_name(std::string_view name, const std::vector<std::string>& known) {
   const std::string typed = folded(name.substr(0, longest_name));
   const auto remoteness = [&](const std::string& candidate) {

@@ -40,6 +40,17 @@ class Mailbox {
   ~Mailbox() = default;
 };
 
+/// A mailbox that calls one member function of its owner.
+template <class Owner, void (Owner::*Method)(std::span<const std::byte>)>
+class MethodMailbox final : public Mailbox {
+ public:
+  explicit MethodMailbox(Owner& owner) : owner_(owner) {}
+  void receive(std::span<const std::byte> mail) override { (owner_.*Method)(mail); }
+
+ private:
+  Owner& owner_;
+};
+
 using MailboxId = std::uint32_t;
 
 /// Divides things numbered from 0 into equal runs, one a partition.

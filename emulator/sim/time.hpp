@@ -10,6 +10,8 @@ using Time = std::uint64_t;  ///< Picoseconds since the machine started.
 using Cycle = std::uint64_t;
 
 inline constexpr Time never = std::numeric_limits<Time>::max();
+/// Every run ends by this time, about 53 days, so that adding a delay to a time cannot overflow.
+inline constexpr Time end_of_time = Time{1} << 62;
 inline constexpr Time nanosecond = 1'000;
 inline constexpr Time microsecond = 1'000'000;
 inline constexpr Time second = 1'000'000'000'000;
@@ -29,5 +31,10 @@ class Clock {
  private:
   Time period_;
 };
+
+/// How long `bytes` take at `bytes_per_second`, rounded up. `bytes` is at most 16 MiB.
+constexpr Time transfer_time(std::uint64_t bytes, std::uint64_t bytes_per_second) {
+  return (bytes * second + bytes_per_second - 1) / bytes_per_second;
+}
 
 }  // namespace weft::sim

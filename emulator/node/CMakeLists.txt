@@ -1,0 +1,1 @@
+weft_layer(node weft_cpu weft_network)

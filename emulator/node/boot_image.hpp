@@ -1,0 +1,41 @@
+// A node's memory and registers at reset. All nodes that run one program share one of these.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "cpu/bus.hpp"
+
+namespace weft::node {
+
+using cpu::Address;
+
+inline constexpr Address page_bytes = 4096;
+constexpr Address page_floor(Address address) { return address / page_bytes * page_bytes; }
+constexpr Address page_ceiling(Address address) { return page_floor(address + page_bytes - 1); }
+
+struct BootImage {
+  static constexpr std::size_t most_shared_blocks = 64;
+
+  struct Block {
+    Address begin;
+    std::vector<std::byte> bytes;
+
+    Address end() const { return begin + bytes.size(); }
+  };
+
+  Address memory_begin = 0, memory_end = 0;
+  std::vector<Block> shared;      ///< Whole pages of code and constants, in address order.
+  std::vector<Block> copied;      ///< The data that is not zero.
+  std::optional<Address> tohost;  ///< The word through which a test program reports.
+
+  Address entry = 0;
+  std::optional<Address> coprocessor_entry;
+  Address stack_pointer = 0;
+  std::array<std::uint64_t, 4> arguments{};  ///< In a0 to a3.
+};
+
+}  // namespace weft::node

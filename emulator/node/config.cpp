@@ -1,0 +1,62 @@
+#include "node/config.hpp"
+
+#include <algorithm>
+
+#include "node/boot_image.hpp"
+#include "node/interfaces/designs.hpp"
+
+namespace weft::node {
+
+using sim::Unit;
+
+void Config::declare(sim::Parameters& p) {
+  constexpr sim::Range bandwidths{1'000, 100'000'000'000'000};
+  constexpr sim::Range delays{sim::nanosecond, sim::second};
+
+  p.quantity("node.clock", clock, Unit::hertz, {1'000, 100'000'000'000},
+             "Clock of the CPU and the coprocessor");
+  p.quantity("node.memory", memory, Unit::bytes, {page_bytes, 64ULL << 30},
+             "Private memory, in 4 KiB pages; the host pays only for those that are touched");
+  p.choice("node.interface", interface, design_names(), "Design of the network interface");
+  p.quantity("node.quantum", quantum, Unit::cycles, {1, 100'000'000},
+             "Most cycles that a computing hart runs without seeing an interrupt");
+  p.quantity("node.transit_bytes", transit_bytes, Unit::bytes, {64 << 10, 1 << 30},
+             "Room for packets that the kernel has to forward, under software switching");
+  p.quantity("node.control_hop", control_hop, Unit::picoseconds, delays,
+             "Delay of each level of the control network's binary tree");
+  cycles.declare(p);
+  p.quantity("node.dma.setup_cycles", dma.setup_cycles, Unit::cycles, {0, 1'000'000},
+             "Node cycles that the DMA engine takes to start sending or receiving a message");
+  p.quantity("node.dma.bandwidth", dma.bandwidth, Unit::bytes_per_second, bandwidths,
+             "Rate of each DMA channel to or from memory");
+  p.quantity("node.dma.queue_depth", dma.queue_depth, Unit::count, {1, 1024},
+             "Sends that each DMA channel can hold");
+  p.quantity("node.dma.windows", dma.windows, Unit::count, {1, 64},
+             "Long messages that can be arriving at once");
+  p.quantity("node.fifo.depth", fifo.depth, Unit::count, {1, 4096},
+             "Packets in each user-level FIFO");
+  p.quantity("node.fifo.packet_words", fifo.packet_words, Unit::count,
+             {2, FifoConfig::most_packet_words},
+             "Most 64-bit words in a user-level packet, if the network's packets are that long");
+
+  p.choice("messaging.protocol", messaging.protocol,
+           {"by-size", "eager", "rendezvous", "synchronous"},
+           "How a send meets its receive; by-size is eager up to eager_limit");
+  p.quantity("messaging.eager_limit", messaging.eager_limit, Unit::bytes, {0, 1 << 30},
+             "Longest message that by-size sends at once");
+  p.quantity("messaging.memory", messaging.memory, Unit::bytes, {64 << 10, 4ULL << 30},
+             "Node memory set aside for message buffers; auto is an eighth of node.memory");
+
+  p.quantity("host.latency", host.latency, Unit::picoseconds, delays,
+             "One-way delay between a node and the host that serves its files and console");
+  p.quantity("host.bandwidth", host.bandwidth, Unit::bytes_per_second, bandwidths,
+             "Rate of each node's link to the host");
+}
+
+void Config::resolve() {
+  memory = page_ceiling(memory);
+  if (!messaging.memory)
+    messaging.memory = std::clamp<std::uint64_t>(memory / 8, 64 << 10, 4ULL << 30);
+}
+
+}  // namespace weft::node

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cpu/costs.hpp"
+#include "isa/devices.h"
+#include "sim/parameters.hpp"
+#include "sim/time.hpp"
+
+namespace weft::node {
+
+struct DmaConfig {
+  std::uint32_t setup_cycles = 20;
+  std::uint64_t bandwidth = 800'000'000;
+  std::uint32_t queue_depth = 8;
+  std::uint32_t windows = 16;
+};
+
+struct FifoConfig {
+  static constexpr std::uint32_t most_packet_words = 64;
+
+  std::uint32_t depth = 8;
+  std::uint32_t packet_words = 8;
+};
+
+/// The hardware only shows these to the messaging software, as switches on a board would.
+struct MessagingConfig {
+  weft_protocol protocol = WEFT_BY_SIZE;
+  std::uint64_t eager_limit = 16 << 10;
+  std::optional<std::uint64_t> memory;
+};
+
+/// The link between every node's service port and the host.
+struct HostLinkConfig {
+  sim::Time latency = sim::microsecond;
+  std::uint64_t bandwidth = 1'000'000'000;
+
+  sim::Time delay(std::uint64_t bytes) const {
+    return latency + sim::transfer_time(bytes, bandwidth);
+  }
+};
+
+struct Config {
+  std::uint64_t clock = 100'000'000;
+  std::uint64_t memory = 512 << 20;
+  std::string interface = "blind-dma";
+  std::uint64_t quantum = 10'000;
+  cpu::Costs cycles;
+  DmaConfig dma;
+  FifoConfig fifo;
+  std::uint64_t transit_bytes = 1 << 20;
+  sim::Time control_hop = 50 * sim::nanosecond;
+  MessagingConfig messaging;
+  HostLinkConfig host;
+
+  void declare(sim::Parameters& parameters);
+  /// Fills in what was left "auto".
+  void resolve();
+};
+
+}  // namespace weft::node

@@ -1,0 +1,62 @@
+// The CM-5's control network: a binary tree that combines one word from every node. A barrier is a
+// combination whose result is ignored, and a broadcast is an OR to which all but one give zero.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/partition.hpp"
+
+namespace weft::node {
+
+class Node;
+class Processor;
+struct Backplane;
+
+/// The time that a word takes up the tree, or down it.
+sim::Time control_delay(const Backplane& backplane);
+
+/// A node's end of the tree.
+class ControlPort {
+ public:
+  explicit ControlPort(Node& node) : node_(node) {}
+
+  void set_value(std::uint64_t value) { value_ = value; }
+  void start(const Processor& by, std::uint64_t operation);
+  /// `agreed` says that all nodes asked for the same operation.
+  void finish(std::uint64_t result, bool agreed);
+  std::uint64_t read_result(Processor& by) const;
+
+ private:
+  Node& node_;
+  std::uint64_t value_ = 0, result_ = 0;
+  bool busy_ = false;
+};
+
+/// The root of the tree. It mails each partition an Answer for each of its nodes.
+class ControlNetwork final : public sim::Mailbox {
+ public:
+  struct Answer {
+    std::uint64_t result;
+    std::uint32_t node;
+    std::uint32_t agreed;
+  };
+
+  ControlNetwork(const Backplane& backplane, sim::MailboxId answers)
+      : backplane_(backplane), answers_(answers) {}
+
+  void receive(std::span<const std::byte> mail) override;
+
+ private:
+  void answer_all();
+
+  const Backplane& backplane_;
+  sim::MailboxId answers_;
+  sim::Sender sender_ = sim::Sender::shared(1);
+  std::vector<Answer> round_;
+  std::uint32_t operation_ = 0, arrived_ = 0;
+};
+
+}  // namespace weft::node

@@ -1,0 +1,278 @@
+#include "node/dma_engine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "node/misuse.hpp"
+#include "node/node.hpp"
+#include "sim/bytes.hpp"
+
+namespace weft::node {
+namespace {
+
+/// A buffer starts with the message's weft_arrival.
+constexpr std::uint64_t arrival_bytes = 8;
+/// The engine keeps a few words on each buffer that it holds, so it takes no more than would fit.
+constexpr std::uint64_t least_buffer_bytes = 32;
+/// Packets that may wait between the network and the receiving channel.
+constexpr sim::Time receive_backlog = 2;
+
+constexpr std::uint64_t length_of(std::uint64_t command) {
+  return command >> WEFT_DMA_LENGTH_SHIFT;
+}
+
+/// What the engine writes in each packet's header.
+struct Header {
+  static constexpr unsigned serial_shift = 40;
+
+  std::uint64_t command;  ///< As it was written to WEFT_DMA_SEND.
+  std::uint64_t offset;
+  std::uint32_t serial;
+
+  Header(std::uint64_t sent_with, std::uint64_t at, std::uint32_t number)
+      : command(sent_with), offset(at), serial(number) {}
+  explicit Header(const network::Label& label)
+      : Header(label.words[0], label.words[1] % (1ULL << serial_shift),
+               static_cast<std::uint32_t>(label.words[1] >> serial_shift)) {}
+  network::Label label() const {
+    return {{command, offset | std::uint64_t{serial} << serial_shift}};
+  }
+
+  bool to_window() const { return (command & WEFT_DMA_TO_WINDOW) != 0; }
+  std::size_t window() const { return command & WEFT_DMA_WINDOW_MASK; }
+};
+
+std::uint64_t key_of(const network::Packet& packet) {
+  return std::uint64_t{packet.source} << 32 | Header(packet.label).serial;
+}
+
+}  // namespace
+
+DmaEngine::DmaEngine(Node& node, unsigned rail, unsigned owner)
+    : Interface(node, rail),
+      owner_(owner),
+      setup_time_(node.clock().time_of(node.config().dma.setup_cycles)),
+      packet_time_(sim::transfer_time(packet_bytes(), node.config().dma.bandwidth)) {}
+
+sim::Time DmaEngine::transfer_time(std::uint64_t bytes) const {
+  return bytes == packet_bytes() ? packet_time_
+                                 : sim::transfer_time(bytes, node().config().dma.bandwidth);
+}
+
+void DmaEngine::check_owner(const Processor& by) const {
+  if (by.number() != owner_)
+    throw Misuse("the CPU touched the DMA engine, which belongs to the coprocessor");
+}
+
+std::uint64_t DmaEngine::read_register(Processor& by, std::uint32_t offset) {
+  if (offset == WEFT_PACKET_BYTES) return packet_bytes();
+  if (offset < WEFT_MACHINE_BLOCK) throw no_such_register();
+  check_owner(by);
+  switch (offset) {
+    case WEFT_DMA_COMPLETION:
+      by.observe();
+      return take_completion();
+    case WEFT_DMA_SENT:
+      by.observe();
+      set_conditions(WEFT_ON_DMA_SENT, false);
+      return channels_[Lane::request].sent | std::uint64_t{channels_[Lane::reply].sent} << 32;
+    case WEFT_DMA_QUEUE_DEPTH:
+      return node().config().dma.queue_depth;
+    case WEFT_DMA_WINDOWS:
+      return node().config().dma.windows;
+    default:
+      throw no_such_register();
+  }
+}
+
+void DmaEngine::write_register(Processor& by, std::uint32_t offset, std::uint64_t value) {
+  if (offset < WEFT_MACHINE_BLOCK) throw no_such_register();
+  check_owner(by);
+  switch (offset) {
+    case WEFT_DMA_DESTINATION:
+      return set_destination(value);
+    case WEFT_DMA_GROUP:
+      return add_to_group(value);
+    case WEFT_DMA_ADDRESS:
+      address_ = value;
+      return;
+    case WEFT_DMA_SEND:
+      return start_send(by, value);
+    case WEFT_DMA_BUFFER_BYTES:
+      if (buffers_held_ != 0)
+        throw Misuse("the DMA buffer size was changed while the engine held buffers");
+      buffer_bytes_ = value;
+      return;
+    case WEFT_DMA_GIVE_BUFFER:
+      return give_buffer(by, value);
+    case WEFT_DMA_OPEN_WINDOW:
+      return open_window(by, value);
+    default:
+      throw no_such_register();
+  }
+}
+
+// Sending
+
+void DmaEngine::start_send(Processor& by, std::uint64_t command) {
+  const Lane lane = (command & WEFT_DMA_AS_REPLY) != 0 ? Lane::reply : Lane::request;
+  sim::Queue<Send>& sends = channels_[lane].sends;
+  const std::uint32_t depth = node().config().dma.queue_depth;
+  if (length_of(command) != 0) node().check_range("DMA", address_, length_of(command));
+  // The hart runs ahead of the machine, so the queue may only seem to be full.
+  if (sends.size() == depth) by.observe();
+  if (sends.size() == depth)
+    throw Misuse("DMA overrun: a send was started with the channel's queue full");
+  sends.push({by.time(), address_message(), address_, command, 0, next_serial_++});
+  if (sends.size() == 1) fetch_packet(lane);
+}
+
+void DmaEngine::fetch_packet(Lane lane) {
+  const Send& send = channels_[lane].sends.front();
+  const std::uint64_t bytes =
+      std::min<std::uint64_t>(length_of(send.command) - send.moved, packet_bytes());
+  const sim::Time start =
+      send.moved == 0 ? std::max(node().now(), send.written) + setup_time_ : node().now();
+  node().post(start + transfer_time(bytes), sender_, static_cast<std::uint64_t>(lane));
+}
+
+void DmaEngine::send_packet(std::uint64_t lane_number) {
+  const auto lane = static_cast<Lane>(lane_number);
+  Channel& channel = channels_[lane];
+  channel.stalled = !can_send(lane);
+  if (channel.stalled) return;
+
+  Send& current = channel.sends.front();
+  const std::uint64_t bytes =
+      std::min<std::uint64_t>(length_of(current.command) - current.moved, packet_bytes());
+  std::vector<std::byte> copy;
+  send(current.target, lane, Header(current.command, current.moved, current.serial).label(),
+       node().memory().view(current.address + current.moved, bytes, copy));
+  current.moved += bytes;
+  if (current.moved == length_of(current.command)) {
+    channel.sends.pop();
+    ++channel.sent;
+    set_conditions(WEFT_ON_DMA_SENT, true);
+  }
+  if (!channel.sends.empty()) fetch_packet(lane);
+}
+
+void DmaEngine::resume_sending(Lane lane) {
+  if (channels_[lane].stalled) send_packet(static_cast<std::uint64_t>(lane));
+}
+
+// Receiving
+
+void DmaEngine::give_buffer(const Processor& by, cpu::Address address) {
+  if (buffer_bytes_ < least_buffer_bytes)
+    throw Misuse("a DMA buffer was given before its size, of at least 32 bytes, was set");
+  if (address % 8 != 0) throw Misuse("a DMA buffer's address is not a multiple of 8");
+  node().check_range("DMA", address, buffer_bytes_);
+  if (buffers_held_ >= node().config().memory / buffer_bytes_)
+    throw Misuse("DMA overrun: more buffers were given than fit in memory");
+  ++buffers_held_;
+  free_buffers_.push({address, by.time()});
+  set_conditions(WEFT_ON_DMA_STARVED, false);
+  for (const Lane lane : {Lane::request, Lane::reply}) resume_receiving(lane, by.time());
+}
+
+void DmaEngine::open_window(const Processor& by, std::uint64_t command) {
+  const std::size_t number = command & WEFT_DMA_WINDOW_MASK;
+  if (number >= node().config().dma.windows)
+    throw Misuse(fmt::format("there is no DMA window {}", number));
+  if (number >= windows_.size()) windows_.resize(number + 1);
+  if (windows_[number].bytes != 0)
+    throw Misuse(fmt::format("DMA window {} was opened while in use", number));
+  if (length_of(command) == 0) throw Misuse("a DMA window was opened for no bytes");
+  node().check_range("DMA", address_, length_of(command));
+  windows_[number] = {address_, length_of(command), length_of(command), by.time()};
+  for (const Lane lane : {Lane::request, Lane::reply}) resume_receiving(lane, by.time());
+}
+
+bool DmaEngine::is_due(Lane lane, sim::Time time) {
+  if (time > node().now() && time != sim::never) resume_receiving(lane, time);
+  return time <= node().now();
+}
+
+bool DmaEngine::has_room_for(const network::Packet& packet) {
+  const sim::Time backlog = setup_time_ + receive_backlog * packet_time_;
+  if (!is_due(packet.lane, std::max(receiver_free_, backlog) - backlog)) return false;
+  const Header header(packet.label);
+  if (!header.to_window()) return find_buffer(packet);
+  return header.window() < windows_.size() && is_due(packet.lane, windows_[header.window()].opened);
+}
+
+bool DmaEngine::find_buffer(const network::Packet& packet) {
+  const auto place = std::ranges::lower_bound(assemblies_, key_of(packet), {}, &Assembly::key);
+  if (place != assemblies_.end() && place->key == key_of(packet)) return true;
+  if (free_buffers_.empty()) {
+    set_conditions(WEFT_ON_DMA_STARVED, true);
+    return false;
+  }
+  if (!is_due(packet.lane, free_buffers_.front().given)) return false;
+  assemblies_.insert(place, {key_of(packet), free_buffers_.pop().address,
+                             length_of(Header(packet.label).command)});
+  return true;
+}
+
+void DmaEngine::receive(const network::Packet& packet) {
+  const Header header(packet.label);
+  receiver_free_ = std::max(receiver_free_, node().now()) + (header.offset == 0 ? setup_time_ : 0) +
+                   transfer_time(packet.payload.size());
+  return header.to_window() ? receive_in_window(packet) : receive_in_buffer(packet);
+}
+
+void DmaEngine::receive_in_buffer(const network::Packet& packet) {
+  const Header header(packet.label);
+  const std::uint64_t length = length_of(header.command);
+  if (length > buffer_bytes_ - arrival_bytes) {
+    return node().service_port().report_hardware_error(fmt::format(
+        "a message of {} bytes from node {} is too long for the DMA buffers, which hold {}", length,
+        packet.source, buffer_bytes_ - arrival_bytes));
+  }
+  const auto assembly = std::ranges::lower_bound(assemblies_, key_of(packet), {}, &Assembly::key);
+  node().write_memory(assembly->buffer + arrival_bytes + header.offset, packet.payload);
+  assembly->missing -= packet.payload.size();
+  if (assembly->missing != 0) return;
+  node().write_memory(assembly->buffer,
+                      sim::bytes_of(arrival_of(packet) | length << WEFT_LENGTH_SHIFT));
+  node().post(receiver_free_, completer_, assembly->buffer | WEFT_DMA_BUFFER_FULL);
+  assemblies_.erase(assembly);
+}
+
+void DmaEngine::receive_in_window(const network::Packet& packet) {
+  const Header header(packet.label);
+  Window& window = windows_[header.window()];
+  if (length_of(header.command) > window.bytes || packet.payload.size() > window.missing) {
+    return node().service_port().report_hardware_error(
+        fmt::format("node {} sent more to DMA window {} than it was opened for", packet.source,
+                    header.window()));
+  }
+  if (packet.payload.empty()) return;
+  node().write_memory(window.address + header.offset, packet.payload);
+  window.missing -= packet.payload.size();
+  if (window.missing != 0) return;
+  window.opened = sim::never;
+  node().post(receiver_free_, completer_, header.window() * 8 | WEFT_DMA_WINDOW_FULL);
+}
+
+void DmaEngine::complete(std::uint64_t completion) {
+  completions_.push(completion);
+  set_conditions(WEFT_ON_DMA_COMPLETION, true);
+}
+
+std::uint64_t DmaEngine::take_completion() {
+  if (completions_.empty()) return 0;
+  const std::uint64_t completion = completions_.pop();
+  if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
+    --buffers_held_;
+  } else {
+    windows_[completion / 8] = {};
+  }
+  set_conditions(WEFT_ON_DMA_COMPLETION, !completions_.empty());
+  return completion | (completions_.empty() ? 0 : WEFT_DMA_MORE);
+}
+
+}  // namespace weft::node

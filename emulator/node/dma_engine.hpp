@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cpu/bus.hpp"
+#include "node/interfaces/interface.hpp"
+#include "sim/queue.hpp"
+
+namespace weft::node {
+
+/// Moves messages between memory and the network: a sending channel for each lane, and one that
+/// receives. It cuts messages into packets and puts them together again by their headers, in any
+/// order, and never looks at a payload.
+///
+/// A message goes either to the next free buffer or to a window that the receiver has opened. All
+/// that is known of a message under way belongs to its buffer, so a packet can only ever wait for
+/// software to give another buffer, never for a later packet.
+class DmaEngine final : public Interface {
+ public:
+  /// Only hart `owner` may touch the registers.
+  DmaEngine(Node& node, unsigned rail, unsigned owner);
+
+ private:
+  struct Send {
+    sim::Time written;
+    Target target;
+    cpu::Address address;
+    std::uint64_t command, moved;
+    std::uint32_t serial;
+  };
+
+  struct Channel {
+    sim::Queue<Send> sends;
+    std::uint32_t sent = 0;
+    bool stalled = false;
+  };
+
+  struct Buffer {
+    cpu::Address address;
+    sim::Time given;
+  };
+
+  struct Assembly {
+    std::uint64_t key;  ///< The source, and its serial number for the message.
+    cpu::Address buffer;
+    std::uint64_t missing;
+  };
+
+  struct Window {
+    cpu::Address address = 0;
+    std::uint64_t bytes = 0, missing = 0;
+    sim::Time opened = sim::never;
+  };
+
+  std::uint64_t read_register(Processor& by, std::uint32_t offset) override;
+  void write_register(Processor& by, std::uint32_t offset, std::uint64_t value) override;
+  void check_owner(const Processor& by) const;
+  sim::Time transfer_time(std::uint64_t bytes) const;
+
+  void start_send(Processor& by, std::uint64_t command);
+  void fetch_packet(Lane lane);
+  void send_packet(std::uint64_t lane);
+  void resume_sending(Lane lane) override;
+
+  void give_buffer(const Processor& by, cpu::Address address);
+  void open_window(const Processor& by, std::uint64_t command);
+  bool has_room_for(const network::Packet& packet) override;
+  bool find_buffer(const network::Packet& packet);
+  /// Whether `time` has come. If not, the lane's packet is offered again then.
+  bool is_due(Lane lane, sim::Time time);
+  void receive(const network::Packet& packet) override;
+  void receive_in_buffer(const network::Packet& packet);
+  void receive_in_window(const network::Packet& packet);
+  void complete(std::uint64_t completion);
+  std::uint64_t take_completion();
+
+  unsigned owner_;
+  std::uint32_t next_serial_ = 0;
+  sim::Time setup_time_, packet_time_;
+  sim::Time receiver_free_ = 0;
+  cpu::Address address_ = 0;
+  std::uint64_t buffer_bytes_ = 0;
+  std::uint64_t buffers_held_ = 0;  ///< Free, filling, or full and not yet taken.
+  PerLane<Channel> channels_;
+  sim::Queue<Buffer> free_buffers_;
+  std::vector<Assembly> assemblies_;  ///< In order of key.
+  std::vector<Window> windows_;
+  sim::Queue<std::uint64_t> completions_;
+  sim::MethodHandler<DmaEngine, &DmaEngine::send_packet> sender_{*this};
+  sim::MethodHandler<DmaEngine, &DmaEngine::complete> completer_{*this};
+};
+
+}  // namespace weft::node

@@ -1,0 +1,150 @@
+#include "node/interfaces/interface.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "node/misuse.hpp"
+#include "node/node.hpp"
+#include "node/transit.hpp"
+
+namespace weft::node {
+
+using Kind = network::Destination::Kind;
+
+Interface::Interface(Node& node, unsigned rail)
+    : node_(node),
+      rail_(node.backplane().rails[rail]),
+      condition_shift_(rail * WEFT_INTERFACE_CONDITIONS),
+      packet_bytes_(static_cast<std::uint32_t>(rail_.fabric.payload_bytes())) {
+  rail_.network.attach(node.id(), *this);
+  if (rail_.fabric.forwards_in_software()) {
+    transit_ = std::make_unique<Transit>(node, rail_.network,
+                                         std::uint64_t{WEFT_ON_TRANSIT} << condition_shift_);
+  }
+}
+
+Interface::~Interface() = default;
+
+std::uint64_t Interface::read(Processor& by, std::uint32_t offset) {
+  if (offset == WEFT_LINKS) return rail_.fabric.topology().ports(node_.id()).size();
+  if (offset == WEFT_TRANSIT_NEXT && transit_) return transit_->next(by);
+  return read_register(by, offset);
+}
+
+void Interface::write(Processor& by, std::uint32_t offset, std::uint64_t value) {
+  if (offset == WEFT_TRANSIT_FORWARD && transit_) return transit_->forward(by);
+  write_register(by, offset, value);
+}
+
+void Interface::set_conditions(std::uint64_t bits, bool raised) {
+  node_.set_conditions(bits << condition_shift_, raised);
+}
+
+network::NodeId Interface::checked_node(std::uint64_t number) const {
+  const std::uint32_t nodes = node_.backplane().nodes;
+  if (number >= nodes) {
+    throw Misuse(fmt::format("a message was addressed to node {}, but the nodes are 0 to {}",
+                             number, nodes - 1));
+  }
+  return static_cast<network::NodeId>(number);
+}
+
+void Interface::add_to_group(std::uint64_t member) {
+  if (next_group_.size() >= node_.backplane().nodes)
+    throw Misuse("a multicast group has more members than the machine has nodes");
+  next_group_.push_back(checked_node(member));
+}
+
+void Interface::set_destination(std::uint64_t value) {
+  if (value >= 2 * WEFT_SYSTEM) throw Misuse(fmt::format("{:#x} is not a destination", value));
+  const auto kind = static_cast<Kind>((value & WEFT_KIND_MASK) / WEFT_TO_LINK);
+  const auto number = static_cast<std::uint32_t>(value & WEFT_NUMBER_MASK);
+  Target target{{kind, number}, (value & WEFT_UNCOUNTED) == 0, nullptr};
+  if (kind == Kind::node) {
+    checked_node(number);
+  } else if (kind == Kind::link) {
+    const network::Topology& topology = rail_.fabric.topology();
+    const auto links = topology.ports(node_.id());
+    if (number >= links.size() || links[number].router >= topology.nodes()) {
+      throw Misuse(
+          fmt::format("a message was addressed to link {}, which leads to no node", number));
+    }
+  } else if (!rail_.fabric.has_multicast()) {
+    throw Misuse("a message was addressed to many nodes, but this network cannot copy packets");
+  } else if (kind == Kind::group) {
+    // An empty list keeps the last group, so that a long message need not name it for every part.
+    std::vector<network::NodeId> group = std::exchange(next_group_, {});
+    std::ranges::sort(group);
+    group.erase(std::unique(group.begin(), group.end()), group.end());
+    std::erase(group, node_.id());
+    target.group = group.empty()
+                       ? target_.group
+                       : std::make_shared<const std::vector<network::NodeId>>(std::move(group));
+    if (!target.group) throw Misuse("a message was addressed to a group with no other node in it");
+  } else if (node_.backplane().nodes == 1) {
+    throw Misuse("a message was addressed to all other nodes, but there are none");
+  }
+  target_ = std::move(target);
+}
+
+const Interface::Target& Interface::address_message() {
+  if (target_.counted) ++messages_;
+  return target_;
+}
+
+std::uint64_t Interface::arrival_of(const network::Packet& packet) {
+  const bool by_link = packet.destination.kind == Kind::link;
+  return (by_link ? WEFT_TO_LINK | packet.destination.number : packet.source) |
+         (packet.lane == Lane::reply ? WEFT_IS_REPLY : 0);
+}
+
+bool Interface::can_send(Lane lane) const { return rail_.network.can_send(node_.id(), lane); }
+
+void Interface::send(const Target& target, Lane lane, const network::Label& label,
+                     std::span<const std::byte> payload) {
+  network::Packet packet;
+  packet.source = node_.id();
+  packet.destination = target.destination;
+  packet.lane = lane;
+  packet.label = label;
+  packet.payload = payload;
+  if (target.group) packet.group = *target.group;
+  node_.note_traffic();
+  rail_.network.send(node_.id(), packet);
+}
+
+void Interface::resume_receiving(Lane lane, sim::Time time) {
+  if (std::exchange(refused_[lane], false))
+    node_.post(time, *this, static_cast<std::uint64_t>(lane));
+}
+
+void Interface::handle(std::uint64_t lane) {
+  rail_.network.resume(node_.id(), static_cast<Lane>(lane));
+}
+
+bool Interface::is_passing_through(const network::Packet& packet) const {
+  return transit_ && packet.destination.kind == Kind::node &&
+         packet.destination.number != node_.id();
+}
+
+bool Interface::admit(const network::Packet& packet) {
+  if (is_passing_through(packet)) return transit_->admit(packet);
+  refused_[packet.lane] = true;  // Beforehand, so that the design can say when to try again.
+  if (!has_room_for(packet)) return false;
+  refused_[packet.lane] = false;
+  return true;
+}
+
+void Interface::deliver(const network::Packet& packet) {
+  node_.note_traffic();
+  return is_passing_through(packet) ? transit_->store(packet) : receive(packet);
+}
+
+void Interface::room_to_send(Lane lane) {
+  if (transit_) transit_->send_waiting(lane);
+  resume_sending(lane);
+}
+
+}  // namespace weft::node

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "network/network.hpp"
+#include "node/backplane.hpp"
+
+namespace weft::node {
+
+class Node;
+class Processor;
+class Transit;
+
+using network::Lane;
+
+/// One of something for each lane.
+template <class T>
+struct PerLane : std::array<T, network::lanes> {
+  T& operator[](Lane lane) { return this->data()[static_cast<unsigned>(lane)]; }
+  const T& operator[](Lane lane) const { return this->data()[static_cast<unsigned>(lane)]; }
+};
+
+/// What every design of network interface has: addressing, and its end of the network.
+class Interface : private network::Endpoint, private sim::Handler {
+ public:
+  Interface(Node& node, unsigned rail);
+  virtual ~Interface();
+
+  /// `offset` is that of the register in interface 0. Both throw Misuse.
+  std::uint64_t read(Processor& by, std::uint32_t offset);
+  void write(Processor& by, std::uint32_t offset, std::uint64_t value);
+
+  std::uint64_t messages() const { return messages_; }
+
+ protected:
+  /// A destination that has been checked.
+  struct Target {
+    network::Destination destination;
+    bool counted = true;
+    std::shared_ptr<const std::vector<network::NodeId>> group;
+  };
+
+  virtual std::uint64_t read_register(Processor& by, std::uint32_t offset) = 0;
+  virtual void write_register(Processor& by, std::uint32_t offset, std::uint64_t value) = 0;
+  /// As in network::Endpoint, but only for packets that end at this node.
+  virtual bool has_room_for(const network::Packet& packet) = 0;
+  virtual void receive(const network::Packet& packet) = 0;
+  virtual void resume_sending(Lane lane) = 0;
+
+  Node& node() const { return node_; }
+  std::uint32_t packet_bytes() const { return packet_bytes_; }
+  void set_conditions(std::uint64_t bits, bool raised);
+
+  /// The DESTINATION and GROUP registers.
+  void set_destination(std::uint64_t value);
+  void add_to_group(std::uint64_t member);
+  /// The destination of a message that is now being sent.
+  const Target& address_message();
+  /// Who sent a packet, in the form of a weft_arrival with no length.
+  static std::uint64_t arrival_of(const network::Packet& packet);
+
+  /// After false, `resume_sending` follows when there is room.
+  bool can_send(Lane lane) const;
+  void send(const Target& target, Lane lane, const network::Label& label,
+            std::span<const std::byte> payload);
+  /// Has the network offer a refused packet again at `time`, if one is waiting.
+  void resume_receiving(Lane lane, sim::Time time);
+
+ private:
+  bool admit(const network::Packet& packet) final;
+  void deliver(const network::Packet& packet) final;
+  void room_to_send(Lane lane) final;
+  void handle(std::uint64_t lane) final;
+  bool is_passing_through(const network::Packet& packet) const;
+  network::NodeId checked_node(std::uint64_t number) const;
+
+  Node& node_;
+  const Rail& rail_;
+  unsigned condition_shift_;
+  std::uint32_t packet_bytes_;
+  PerLane<bool> refused_{};
+  Target target_;
+  std::uint64_t messages_ = 0;
+  std::vector<network::NodeId> next_group_;
+  std::unique_ptr<Transit> transit_;  ///< Only under software switching.
+};
+
+}  // namespace weft::node

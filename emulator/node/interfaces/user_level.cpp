@@ -1,0 +1,219 @@
+// After the CM-5: short packets that the program itself stores to and loads from bounded FIFOs,
+// with no trap. Requests and replies have FIFOs of their own.
+#include <algorithm>
+#include <cstring>
+
+#include "node/interfaces/designs.hpp"
+#include "node/interfaces/interface.hpp"
+#include "node/misuse.hpp"
+#include "node/node.hpp"
+#include "sim/queue.hpp"
+
+namespace weft::node {
+namespace {
+
+constexpr std::uint32_t word_bytes = 8;
+
+class Fifos final : public Interface {
+ public:
+  Fifos(Node& node, unsigned rail)
+      : Interface(node, rail),
+        depth_(node.config().fifo.depth),
+        packet_words_(std::min(node.config().fifo.packet_words, packet_bytes() / word_bytes)) {
+    set_conditions(WEFT_ON_FIFO_REQUEST_ROOM | WEFT_ON_FIFO_REPLY_ROOM, true);
+  }
+
+ private:
+  struct Outgoing {
+    sim::Time written;
+    Target target;
+    std::uint32_t words;
+    bool system;
+  };
+
+  struct SendFifo {
+    sim::Queue<Outgoing> packets;
+    sim::Queue<std::uint64_t> words;
+    bool stalled = false;
+  };
+
+  struct ReceiveFifo {
+    sim::Queue<std::uint64_t> words;  ///< Of each packet: its weft_arrival, then its payload.
+    std::uint32_t packets = 0;        ///< With those that are admitted but still arriving.
+  };
+
+  std::uint64_t read_register(Processor& by, std::uint32_t offset) override {
+    switch (offset) {
+      case WEFT_FIFO_RECEIVE:
+        return read_word(by);
+      case WEFT_FIFO_NEXT:
+      case WEFT_FIFO_NEXT_REPLY:
+        return open_next(by, offset == WEFT_FIFO_NEXT);
+      case WEFT_FIFO_REQUEST_ROOM:
+      case WEFT_FIFO_REPLY_ROOM:
+        by.observe();
+        return depth_ - sending_[offset == WEFT_FIFO_REPLY_ROOM ? Lane::reply : Lane::request]
+                            .packets.size();
+      case WEFT_PACKET_BYTES:
+        return packet_words_ * word_bytes;
+      default:
+        throw no_such_register();
+    }
+  }
+
+  void write_register(Processor& by, std::uint32_t offset, std::uint64_t value) override {
+    switch (offset) {
+      case WEFT_FIFO_SEND:
+        return write_word(value);
+      case WEFT_FIFO_SEND_REQUEST:
+      case WEFT_FIFO_SEND_REPLY:
+        write_word(value);
+        return end_packet(by, offset == WEFT_FIFO_SEND_REPLY ? Lane::reply : Lane::request);
+      case WEFT_FIFO_DESTINATION:
+        set_destination(value);
+        system_ = (value & WEFT_SYSTEM) != 0;
+        return;
+      case WEFT_FIFO_GROUP:
+        return add_to_group(value);
+      default:
+        throw no_such_register();
+    }
+  }
+
+  void write_word(std::uint64_t word) {
+    if (draft_.size() == packet_words_)
+      throw Misuse("FIFO overrun: more words were written than a packet holds");
+    draft_.push_back(word);
+  }
+
+  void end_packet(Processor& by, Lane lane) {
+    SendFifo& fifo = sending_[lane];
+    // The hart runs ahead of the machine, so the FIFO may only seem to be full.
+    if (fifo.packets.size() == depth_) by.observe();
+    const bool forbidden = system_ && !by.in_machine_mode();
+    if (forbidden || fifo.packets.size() == depth_) {
+      draft_.clear();
+      throw Misuse(forbidden ? "a system packet was sent from user mode"
+                             : "FIFO overrun: a packet was sent with no room for it");
+    }
+    for (const std::uint64_t word : draft_) fifo.words.push(word);
+    fifo.packets.push(
+        {by.time(), address_message(), static_cast<std::uint32_t>(draft_.size()), system_});
+    draft_.clear();
+    if (fifo.packets.size() == 1)
+      node().post(by.time(), launcher_, static_cast<std::uint64_t>(lane));
+    show_room(lane);
+  }
+
+  void launch(std::uint64_t lane_number) {
+    const auto lane = static_cast<Lane>(lane_number);
+    SendFifo& fifo = sending_[lane];
+    while (!fifo.packets.empty()) {
+      if (fifo.packets.front().written > node().now()) {
+        node().post(fifo.packets.front().written, launcher_, lane_number);
+        break;
+      }
+      if (!can_send(lane)) {
+        fifo.stalled = true;
+        break;
+      }
+      const Outgoing packet = fifo.packets.pop();
+      std::array<std::uint64_t, FifoConfig::most_packet_words> words;
+      std::generate_n(words.begin(), packet.words, [&] { return fifo.words.pop(); });
+      send(packet.target, lane, {{packet.system ? std::uint64_t{WEFT_SYSTEM} : 0, 0}},
+           std::as_bytes(std::span(words).first(packet.words)));
+    }
+    show_room(lane);
+  }
+
+  void resume_sending(Lane lane) override {
+    if (std::exchange(sending_[lane].stalled, false)) launch(static_cast<std::uint64_t>(lane));
+  }
+
+  void show_room(Lane lane) {
+    set_conditions(lane == Lane::reply ? WEFT_ON_FIFO_REPLY_ROOM : WEFT_ON_FIFO_REQUEST_ROOM,
+                   sending_[lane].packets.size() < depth_);
+  }
+
+  bool has_room_for(const network::Packet& packet) override {
+    ReceiveFifo& fifo = receiving_[packet.lane];
+    if (fifo.packets == depth_) return false;
+    ++fifo.packets;
+    return true;
+  }
+
+  void receive(const network::Packet& packet) override {
+    ReceiveFifo& fifo = receiving_[packet.lane];
+    fifo.words.push(arrival_of(packet) | packet.label.words[0] |
+                    packet.payload.size() << WEFT_LENGTH_SHIFT);
+    for (std::size_t at = 0; at < packet.payload.size(); at += word_bytes) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, &packet.payload[at], word_bytes);
+      fifo.words.push(word);
+    }
+    show_arrivals();
+  }
+
+  /// The weft_arrival of the first packet of a lane that has not been opened, or 0.
+  std::uint64_t waiting(Lane lane) const {
+    const sim::Queue<std::uint64_t>& words = receiving_[lane].words;
+    const std::size_t open_words = lane == open_lane_ ? unread_words_ : 0;
+    return words.size() > open_words ? words[open_words] : 0;
+  }
+
+  void show_arrivals() {
+    const std::uint64_t request = waiting(Lane::request), reply = waiting(Lane::reply);
+    set_conditions(WEFT_ON_FIFO_REQUEST, request != 0 && (request & WEFT_SYSTEM) == 0);
+    set_conditions(WEFT_ON_FIFO_REPLY, reply != 0 && (reply & WEFT_SYSTEM) == 0);
+    set_conditions(WEFT_ON_FIFO_SYSTEM, ((request | reply) & WEFT_SYSTEM) != 0);
+  }
+
+  std::uint64_t open_next(Processor& by, bool requests_too) {
+    while (unread_words_ > 0) read_word(by);
+    by.observe();
+    for (const Lane lane : {Lane::reply, Lane::request}) {
+      const std::uint64_t arrival = lane == Lane::reply || requests_too ? waiting(lane) : 0;
+      if (arrival == 0 || ((arrival & WEFT_SYSTEM) != 0 && !by.in_machine_mode())) continue;
+      receiving_[lane].words.pop();
+      open_lane_ = lane;
+      unread_words_ = static_cast<std::uint32_t>(arrival >> WEFT_LENGTH_SHIFT) / word_bytes;
+      show_arrivals();
+      return arrival;
+    }
+    return 0;
+  }
+
+  /// No observation point: the open packet has arrived whole, and nothing can change it.
+  std::uint64_t read_word(const Processor& by) {
+    if (unread_words_ == 0) throw Misuse("FIFO underrun: a word was read with no packet open");
+    ReceiveFifo& fifo = receiving_[open_lane_];
+    if (--unread_words_ == 0) {
+      --fifo.packets;
+      resume_receiving(open_lane_, by.time());
+    }
+    return fifo.words.pop();
+  }
+
+  std::uint32_t depth_, packet_words_;
+  bool system_ = false;
+  Lane open_lane_ = Lane::request;
+  std::uint32_t unread_words_ = 0;
+  std::vector<std::uint64_t> draft_;
+  PerLane<SendFifo> sending_;
+  PerLane<ReceiveFifo> receiving_;
+  sim::MethodHandler<Fifos, &Fifos::launch> launcher_{*this};
+};
+
+}  // namespace
+
+Design user_level() {
+  return {.name = "user-level",
+          .code = WEFT_USER_LEVEL,
+          .has_control_network = true,
+          .least_packet_bytes = 2 * word_bytes,
+          .make = [](Node& node, unsigned rail) -> std::unique_ptr<Interface> {
+            return std::make_unique<Fifos>(node, rail);
+          }};
+}
+
+}  // namespace weft::node

@@ -1,0 +1,76 @@
+#include "node/memory.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace weft::node {
+
+using Kind = cpu::Region::Kind;
+
+void Memory::load() {
+  for (const BootImage::Block& block : image_.copied) write(block.begin, block.bytes);
+}
+
+cpu::Region Memory::region_at(Address address) const {
+  if (address < image_.memory_begin) return {Kind::device, 0, image_.memory_begin, nullptr};
+  if (address >= image_.memory_end) {
+    return {Kind::device, image_.memory_end, std::numeric_limits<Address>::max(), nullptr};
+  }
+  Address begin = image_.memory_begin, end = image_.memory_end;
+  // Whether the hole holds the address. If not, it trims the run of ram.
+  const auto in_hole = [&](Address hole_begin, Address hole_end) {
+    if (hole_end <= address) begin = std::max(begin, hole_end);
+    if (hole_begin > address) end = std::min(end, hole_begin);
+    return hole_begin <= address && address < hole_end;
+  };
+  for (std::size_t index = 0; index < image_.shared.size(); ++index) {
+    const BootImage::Block& block = image_.shared[index];
+    if (is_shared(index) && in_hole(block.begin, block.end())) {
+      return {Kind::image, block.begin, block.end(), const_cast<std::byte*>(block.bytes.data())};
+    }
+  }
+  if (image_.tohost && in_hole(*image_.tohost, *image_.tohost + 8)) {
+    return {Kind::device, *image_.tohost, *image_.tohost + 8, nullptr};
+  }
+  return {Kind::ram, begin, end, host(begin)};
+}
+
+bool Memory::make_private(Address address, std::uint64_t bytes) {
+  const std::uint64_t before = private_blocks_;
+  for (std::size_t index = image_.shared.size(); index-- > 0;) {
+    const BootImage::Block& block = image_.shared[index];
+    if (block.end() <= address) break;
+    if (block.begin < address + bytes && is_shared(index)) {
+      write(block.begin, block.bytes);
+      private_blocks_ |= std::uint64_t{1} << index;
+    }
+  }
+  return private_blocks_ != before;
+}
+
+void Memory::read(Address address, std::span<std::byte> into) const {
+  while (!into.empty()) {
+    const cpu::Region region = region_at(address);
+    const std::byte* from =
+        region.kind == Kind::image ? region.host + (address - region.begin) : host(address);
+    const std::size_t bytes = std::min(into.size(), region.end - address);
+    std::copy_n(from, bytes, into.begin());
+    into = into.subspan(bytes);
+    address += bytes;
+  }
+}
+
+std::span<const std::byte> Memory::view(Address address, std::uint64_t bytes,
+                                        std::vector<std::byte>& copy) const {
+  if (bytes == 0) return {};
+  if (image_.shared.empty() || address >= image_.shared.back().end()) return {host(address), bytes};
+  copy.resize(bytes);
+  read(address, copy);
+  return copy;
+}
+
+void Memory::write(Address address, std::span<const std::byte> from) {
+  std::ranges::copy(from, host(address));
+}
+
+}  // namespace weft::node

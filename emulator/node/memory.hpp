@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cpu/bus.hpp"
+#include "node/boot_image.hpp"
+
+namespace weft::node {
+
+/// A node's private memory. Code and constants stay in the boot image, shared with other nodes,
+/// until this node writes to them.
+class Memory {
+ public:
+  /// `storage` is zeroed, and as long as the image's memory.
+  Memory(const BootImage& image, std::byte* storage) : image_(image), storage_(storage) {}
+
+  const BootImage& image() const { return image_; }
+
+  /// Copies in the image's data.
+  void load();
+
+  bool contains(Address address, std::uint64_t bytes) const {
+    return address >= image_.memory_begin && address <= image_.memory_end &&
+           bytes <= image_.memory_end - address;
+  }
+
+  cpu::Region region_at(Address address) const;
+
+  /// Gives the node its own copy of the shared blocks in a range. Returns whether there were any.
+  bool make_private(Address address, std::uint64_t bytes);
+
+  /// The range is one that the memory `contains`.
+  void read(Address address, std::span<std::byte> into) const;
+  /// The same bytes, in place if they lie in one piece, and otherwise in `copy`.
+  std::span<const std::byte> view(Address address, std::uint64_t bytes,
+                                  std::vector<std::byte>& copy) const;
+  /// The range is also private.
+  void write(Address address, std::span<const std::byte> from);
+
+ private:
+  bool is_shared(std::size_t block) const { return (private_blocks_ >> block & 1) == 0; }
+  std::byte* host(Address address) const { return storage_ + (address - image_.memory_begin); }
+
+  const BootImage& image_;
+  std::byte* storage_;
+  std::uint64_t private_blocks_ = 0;
+};
+
+}  // namespace weft::node

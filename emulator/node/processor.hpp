@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "cpu/bus.hpp"
+#include "cpu/hart.hpp"
+#include "sim/event_queue.hpp"
+#include "sim/fiber.hpp"
+
+namespace weft::node {
+
+class Node;
+
+/// A hart in its node: the fiber that it runs on, its timer, and its place in emulated time. The
+/// hart runs ahead of the machine, and its fiber waits at each observation point for the machine
+/// to catch up.
+class Processor final : public cpu::Bus, private sim::Handler {
+ public:
+  /// Number 0 is the CPU, and 1 the coprocessor.
+  Processor(Node& node, unsigned number, cpu::Address entry, std::span<std::byte> stack);
+
+  unsigned number() const { return number_; }
+  cpu::Hart& hart() { return hart_; }
+  const cpu::Hart& hart() const { return hart_; }
+  bool in_machine_mode() const { return hart_.privilege() == cpu::Privilege::machine; }
+  bool asleep() const { return state_ == State::asleep; }
+
+  /// The hart's own time, which is not before the machine's.
+  sim::Time time() const;
+
+  std::uint64_t busy_cycles() const { return hart_.cycle() - slept_cycles_; }
+  std::uint64_t communicating_cycles() const;
+
+  void observe() override;
+
+  /// Wakes the hart, if it is asleep and now has a reason to wake.
+  void conditions_raised();
+  void ring_doorbell();
+  /// From the hart's own fiber: never runs again.
+  void halt();
+
+  /// The registers of which each hart has its own.
+  std::uint64_t read_register(std::uint32_t offset);
+  void write_register(std::uint32_t offset, std::uint64_t value);
+
+ private:
+  enum class State : std::uint8_t { running, asleep, waking };
+  enum Signal : std::uint8_t { resume, timer };
+
+  cpu::Region region_at(cpu::Address address) override;
+  void make_private(cpu::Address address) override;
+  bool read_device(cpu::Address address, unsigned bytes, std::uint64_t& value) override;
+  bool write_device(cpu::Address address, unsigned bytes, std::uint64_t value) override;
+  void sleep() override;
+  void trap_taken(std::uint64_t cause) override;
+  void trap_returned() override;
+
+  void handle(std::uint64_t signal) override;
+  void run();
+  void suspend();
+  /// Shows the hart its interrupt lines and its next deadline.
+  void begin_stretch();
+  std::uint64_t conditions(sim::Cycle cycle) const;
+  std::uint64_t interrupt_lines(sim::Cycle cycle) const;
+  bool has_reason_to_wake(sim::Cycle cycle) const;
+  /// The next cycle at which the timer or the alarm could interrupt or, if `asleep`, wake the hart.
+  sim::Cycle next_timer(bool asleep) const;
+  void count_communication(bool begins);
+
+  Node& node_;
+  std::uint8_t number_;
+  State state_ = State::running;
+  bool doorbell_ = false;
+  bool in_interrupt_ = false;
+  std::uint32_t communication_depth_ = 0;
+  std::uint64_t wake_mask_ = 0, interrupt_mask_ = 0;
+  sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
+  sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
+  std::uint64_t slept_cycles_ = 0;
+  std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;
+  cpu::Hart hart_;
+  sim::Fiber fiber_;  // Last, since ending it lets the hart run to a stop.
+};
+
+}  // namespace weft::node

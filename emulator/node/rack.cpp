@@ -1,0 +1,59 @@
+#include "node/rack.hpp"
+
+#include <utility>
+
+#include "sim/bytes.hpp"
+
+namespace weft::node {
+namespace {
+
+// Both strides are an odd number of pages, or all nodes would compete for the same few TLB sets.
+constexpr std::size_t stack_stride = 11 * page_bytes;
+std::size_t memory_stride(const Config& config) { return config.memory | page_bytes; }
+
+std::size_t harts(const Design& design) { return design.has_coprocessor ? 2 : 1; }
+
+sim::Division division_of(const Backplane& backplane) {
+  return {backplane.nodes, backplane.partition.partitions()};
+}
+
+}  // namespace
+
+Rack::Rack(Backplane backplane, const ImageOf& image_of)
+    : backplane_(std::move(backplane)),
+      first_(division_of(backplane_).begin(backplane_.partition.id())),
+      count_(division_of(backplane_).end(backplane_.partition.id()) - first_),
+      service_replies_(backplane_.partition.open_mailbox(service_mailbox_)),
+      control_network_(backplane_, backplane_.partition.open_mailbox(control_mailbox_)),
+      memory_(count_ * memory_stride(backplane_.config)),
+      stacks_(count_ * harts(backplane_.design) * stack_stride) {
+  backplane_.control_network = backplane_.partition.open_mailbox(control_network_);
+  const std::size_t per_node = harts(backplane_.design);
+  const auto stack = [&](std::size_t index) {
+    return std::span(stacks_.data() + index * stack_stride, stack_stride);
+  };
+  for (NodeId index = 0; index < count_; ++index) {
+    nodes_.emplace_back(backplane_, first_ + index, image_of(first_ + index),
+                        memory_.data() + index * memory_stride(backplane_.config),
+                        std::array{stack(index * per_node), stack((index + 1) * per_node - 1)});
+  }
+}
+
+std::size_t Rack::overhead_per_node(const Design& design) {
+  // A page of each fiber's stack, and about as much as a Node again for its interface.
+  return harts(design) * page_bytes + 2 * sizeof(Node);
+}
+
+void Rack::receive_service_reply(std::span<const std::byte> mail) {
+  const auto reply = sim::take<weft_service_call>(mail);
+  nodes_[reply.node - first_].service_port().receive_reply(reply, mail);
+}
+
+void Rack::receive_control_answers(std::span<const std::byte> mail) {
+  while (!mail.empty()) {
+    const auto answer = sim::take<ControlNetwork::Answer>(mail);
+    nodes_[answer.node - first_].control_port().finish(answer.result, answer.agreed != 0);
+  }
+}
+
+}  // namespace weft::node

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "node/backplane.hpp"
+#include "node/node.hpp"
+#include "sim/arena.hpp"
+
+namespace weft::node {
+
+/// The nodes of one partition, with the host memory that they live in.
+class Rack {
+ public:
+  using ImageOf = std::function<const BootImage&(NodeId)>;
+
+  /// Fills in `backplane.control_network`.
+  Rack(Backplane backplane, const ImageOf& image_of);
+
+  /// Host memory that a node needs before its program touches any.
+  static std::size_t overhead_per_node(const Design& design);
+
+  const Backplane& backplane() const { return backplane_; }
+  const std::deque<Node>& nodes() const { return nodes_; }
+  /// Where the host sends its replies to service calls.
+  sim::MailboxId service_replies() const { return service_replies_; }
+
+ private:
+  void receive_service_reply(std::span<const std::byte> mail);
+  void receive_control_answers(std::span<const std::byte> mail);
+
+  Backplane backplane_;
+  NodeId first_, count_;
+  sim::MethodMailbox<Rack, &Rack::receive_service_reply> service_mailbox_{*this};
+  sim::MethodMailbox<Rack, &Rack::receive_control_answers> control_mailbox_{*this};
+  sim::MailboxId service_replies_;
+  ControlNetwork control_network_;
+  sim::Arena memory_, stacks_;
+  std::deque<Node> nodes_;
+};
+
+}  // namespace weft::node

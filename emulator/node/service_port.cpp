@@ -1,0 +1,92 @@
+#include "node/service_port.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+#include <vector>
+
+#include "node/misuse.hpp"
+#include "node/node.hpp"
+#include "sim/bytes.hpp"
+
+namespace weft::node {
+namespace {
+
+template <class... Arguments>
+weft_service_call make_call(weft_service service, Arguments... arguments) {
+  return {service, 0, {static_cast<std::int64_t>(arguments)...}, {}, {}, 0};
+}
+
+}  // namespace
+
+void ServicePort::call(Processor& by, cpu::Address block) {
+  weft_service_call call{};
+  node_.check_range("a service call is", block, sizeof call);
+  node_.memory().read(block, std::as_writable_bytes(std::span(&call, 1)));
+  const bool has_reply = call.service < WEFT_EXIT;
+  if (has_reply && busy_) throw Misuse("a service call was made before the last one was done");
+
+  for (const weft_buffer& buffer : {call.input[0], call.input[1], call.output}) {
+    if (buffer.bytes > WEFT_MOST_SERVICE_BYTES)
+      throw Misuse("a service call has a buffer of over 1 MiB");
+    if (buffer.bytes != 0)
+      node_.check_range("a service call's buffer is", buffer.address, buffer.bytes);
+  }
+  std::vector<std::byte> input(call.input[0].bytes + call.input[1].bytes);
+  node_.memory().read(call.input[0].address, std::span(input).first(call.input[0].bytes));
+  node_.memory().read(call.input[1].address, std::span(input).last(call.input[1].bytes));
+
+  if (has_reply) {
+    busy_ = true;
+    block_ = block;
+    node_.set_conditions(WEFT_ON_SERVICE_DONE, false);
+  }
+  send(by.time(), call, input);
+}
+
+void ServicePort::send(sim::Time time, weft_service_call call, std::span<const std::byte> input) {
+  if (call.service == WEFT_EXIT && std::exchange(exited_, true)) return;
+  if (call.service == WEFT_TRAPPED && last_refusal_ &&
+      last_refusal_->address == static_cast<cpu::Address>(call.arguments[2])) {
+    input = std::as_bytes(std::span(last_refusal_->explanation));
+  }
+  if (call.service >= WEFT_EXIT) call.input[0].bytes = input.size();
+  call.node = node_.id();
+  node_.mail(time + node_.config().host.delay(input.size()), node_.backplane().host_service,
+             sim::bytes_of(call), input);
+}
+
+void ServicePort::receive_reply(const weft_service_call& reply, std::span<const std::byte> output) {
+  if (!output.empty()) node_.write_memory(reply.output.address, output);
+  node_.write_memory(block_ + offsetof(weft_service_call, result), sim::bytes_of(reply.result));
+  busy_ = false;
+  node_.set_conditions(WEFT_ON_SERVICE_DONE, true);
+}
+
+void ServicePort::note_misuse(cpu::Address address, std::string explanation) {
+  last_refusal_ = std::make_unique<Refusal>(Refusal{address, std::move(explanation)});
+}
+
+void ServicePort::report_trap(const Processor& by, const cpu::Trap& trap) {
+  send(by.time(), make_call(WEFT_TRAPPED, trap.cause, trap.pc, trap.value, by.number()), {});
+}
+
+void ServicePort::report_tohost(Processor& by, std::uint64_t value) {
+  if (value % 2 == 1) {
+    send(by.time(), make_call(WEFT_EXIT, std::min<std::uint64_t>(value / 2, 255)), {});
+  } else {
+    const std::string text =
+        fmt::format("{:#x} was written to tohost, which takes only 2 * status + 1", value);
+    send(by.time(), make_call(WEFT_KILLED, SIGSYS, by.hart().pc()), std::as_bytes(std::span(text)));
+  }
+  by.halt();
+}
+
+void ServicePort::report_hardware_error(std::string_view explanation) {
+  send(node_.now(), make_call(WEFT_KILLED, SIGBUS, node_.cpu().hart().pc()),
+       std::as_bytes(std::span(explanation)));
+}
+
+}  // namespace weft::node

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cpu/hart.hpp"
+#include "isa/service.h"
+#include "sim/time.hpp"
+
+namespace weft::node {
+
+class Node;
+class Processor;
+
+/// Carries calls to the host. A call travels as its weft_service_call followed by the input
+/// buffers, and comes back with its result, followed by the output.
+class ServicePort {
+ public:
+  explicit ServicePort(Node& node) : node_(node) {}
+
+  /// Sends the call that is in memory at `block`.
+  void call(Processor& by, cpu::Address block);
+  void receive_reply(const weft_service_call& reply, std::span<const std::byte> output);
+
+  /// Whether the node's program has ended.
+  bool exited() const { return exited_; }
+
+  /// Remembers why an access was refused, in case the fault ends the run.
+  void note_misuse(cpu::Address address, std::string explanation);
+
+  // The hardware's own calls, each of which ends the program.
+  void report_trap(const Processor& by, const cpu::Trap& trap);
+  void report_tohost(Processor& by, std::uint64_t value);
+  void report_hardware_error(std::string_view explanation);
+
+ private:
+  struct Refusal {
+    cpu::Address address;
+    std::string explanation;
+  };
+
+  void send(sim::Time time, weft_service_call call, std::span<const std::byte> input);
+
+  Node& node_;
+  cpu::Address block_ = 0;
+  bool busy_ = false, exited_ = false;
+  std::unique_ptr<Refusal> last_refusal_;
+};
+
+}  // namespace weft::node

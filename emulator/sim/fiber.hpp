@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+namespace boost::fibers {
+class context;
+}
+
+namespace weft::sim {
+
+/// A Boost.Fiber that events resume directly. The event queue is the scheduler, so Boost's own
+/// ready queue is used only to start and end one. It lives and dies on one thread.
+class Fiber {
+ public:
+  /// `body` starts, on `stack`, at the first `resume`. Once `finishing`, it must return without
+  /// suspending again; and it must not return before.
+  Fiber(std::span<std::byte> stack, std::function<void()> body);
+  ~Fiber();
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+
+  /// From outside: runs the fiber until it suspends.
+  void resume();
+  /// From inside: goes back to the caller of `resume`.
+  void suspend();
+
+  bool finishing() const { return finishing_; }
+
+ private:
+  void start();
+
+  boost::fibers::context* self_ = nullptr;
+  boost::fibers::context* caller_ = nullptr;
+  bool finishing_ = false;
+  std::span<std::byte> stack_;
+  std::function<void()> body_;
+};
+
+}  // namespace weft::sim
