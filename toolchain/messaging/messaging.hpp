@@ -4,6 +4,8 @@
 // Messages from one node in one context match in the order sent, and receives in the order posted.
 #pragma once
 
+#include <weft/hardware.h>
+
 #include <cstdint>
 
 #include "messaging/request.hpp"
@@ -20,8 +22,7 @@ std::uint64_t picoseconds_per_cycle();
 /// Starts a request, which may be done on return. A node may send to itself.
 void post(Request& request);
 
-/// Moves messages along, without waiting. For calls such as MPI_Test: when the program does little
-/// but call this in vain, it sleeps a moment, so that polling costs the host little.
+/// Moves messages along, without waiting.
 void poll();
 
 /// Moves messages along, and sleeps until that has finished a request, a message has begun to wait
@@ -56,10 +57,17 @@ bool finish_combine(std::uint64_t& result);  ///< False while the answer is stil
 /// While one of these lives, the node's busy time counts as communicating. They nest.
 class Communicating {
  public:
-  Communicating();
-  ~Communicating();
+  Communicating() {
+    if (depth_++ == 0) weft_write(WEFT_ACTIVITY, 1);
+  }
+  ~Communicating() {
+    if (--depth_ == 0) weft_write(WEFT_ACTIVITY, 0);
+  }
   Communicating(const Communicating&) = delete;
   Communicating& operator=(const Communicating&) = delete;
+
+ private:
+  static inline unsigned depth_ = 0;
 };
 
 /// Ends the run on all nodes, with this exit status.

@@ -40,9 +40,10 @@ struct Request {
   Operation operation;
   Outcome outcome;  ///< Set when done.
   bool finished;    ///< Read it through `done`.
+  bool held;        ///< The matching layer's own.
   Context context;
-  /// The other node. When a receive, probe or claim is done, `peer`, `tag`, `label` and `length`
-  /// describe the message that matched.
+  /// The other node, or WEFT_TO_LINK plus the number of a link. When a receive, probe or claim is
+  /// done, `peer`, `tag`, `label` and `length` describe the message that matched.
   std::int32_t peer;
   std::int32_t tag;     ///< Not negative, except `any`.
   std::uint64_t label;  ///< Travels with the message, for the sender's library to use.
@@ -57,6 +58,7 @@ struct Request {
   std::size_t progress;
   std::uint64_t remote;
 
+  bool is_inquiry() const { return operation == Operation::probe || operation == Operation::claim; }
   bool done() const { return __atomic_load_n(&finished, __ATOMIC_RELAXED); }
 };
 

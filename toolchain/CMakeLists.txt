@@ -1,0 +1,56 @@
+# All that runs on a node. It is a project of its own because it has its own compiler; the top-level
+# build runs it, and it leaves its results under WEFT_STAGE in the layout of an installation.
+cmake_minimum_required(VERSION 3.22)
+project(weft_toolchain LANGUAGES CXX ASM)
+
+set(WEFT_HOME ${WEFT_STAGE}/lib/weft)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${WEFT_HOME})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${WEFT_HOME})
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Emulated times depend on this code, so its flags do not follow the host's build type.
+set(CMAKE_CXX_FLAGS "-O2 -g -fno-pie -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector")
+add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}=toolchain
+                    -Wall -Wextra -Wconversion $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR} ${WEFT_HOME}/include)
+
+file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS include/*)
+foreach(header ${headers})
+  configure_file(${header} ${WEFT_HOME}/${header} COPYONLY)
+endforeach()
+foreach(header devices.h service.h)
+  configure_file(../isa/${header} ${WEFT_HOME}/include/weft/${header} COPYONLY)
+endforeach()
+
+set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
+             messaging/matcher_receive.cpp messaging/matcher_send.cpp messaging/peers.cpp)
+
+file(GLOB library CONFIGURE_DEPENDS library/*.cpp)
+add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
+set(libraries -lweft)
+
+# A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
+function(machine_mode_program name code_at code_end data_at data_end)
+  file(GLOB own CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
+  add_executable(${name}.elf ${own} machine_mode/dma.cpp machine_mode/end_run.cpp machine_mode/string.cpp ${ARGN})
+  set(script ${PROJECT_SOURCE_DIR}/machine_mode/layout.ld)
+  set_target_properties(${name}.elf PROPERTIES LINK_DEPENDS ${script})
+  target_compile_options(${name}.elf PRIVATE -ffreestanding -fbuiltin -fno-tree-loop-distribute-patterns -flto)
+  target_link_options(${name}.elf PRIVATE -nostdlib -static -no-pie -flto -Wl,--gc-sections,--build-id=none
+    -Wl,--defsym=CODE_AT=${code_at},--defsym=CODE_END=${code_end}
+    -Wl,--defsym=DATA_AT=${data_at},--defsym=DATA_END=${data_end} -Wl,-T,${script})
+endfunction()
+
+set_source_files_properties(machine_mode/string.cpp PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-builtin")
+machine_mode_program(kernel 0x1000 0x5000 0x5000 0x7000 messaging/basics.cpp)
+machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 ${matching})
+
+function(compiler_driver name compiler package)
+  configure_file(drivers/weft-cc.in ${WEFT_STAGE}/bin/${name} @ONLY)
+endfunction()
+
+compiler_driver(weft-cc riscv64-linux-gnu-gcc gcc-riscv64-linux-gnu)
+compiler_driver(weft-c++ riscv64-linux-gnu-g++ g++-riscv64-linux-gnu)
+compiler_driver(weft-fc riscv64-linux-gnu-gfortran gfortran-riscv64-linux-gnu)

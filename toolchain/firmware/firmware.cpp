@@ -1,0 +1,78 @@
+// The message coprocessor's firmware: takes requests from the program's queue, and runs the
+// matching layer and the DMA engine, while the program computes.
+#include <weft/hardware.h>
+
+#include "machine_mode/dma.hpp"
+#include "messaging/dma_driver.hpp"
+#include "messaging/matcher.hpp"
+#include "messaging/work_queue.hpp"
+
+namespace weft::messaging {
+namespace {
+
+machine_mode::Dma dma;
+WorkQueue* program_queue = nullptr;
+
+void tell_program(bool is_news) {
+  if (is_news) ++program_queue->news;
+  weft_write(WEFT_DOORBELL, WorkQueue::program_hart);
+}
+
+void publish(Request& request) {
+  weft_fence();
+  request.finished = true;
+  tell_program(!request.is_inquiry());
+}
+
+WorkQueue& await_program() {
+  std::uint64_t address = 0;
+  while (address == 0) {
+    sleep_until(WEFT_ON_DOORBELL);
+    address = weft_read(WEFT_POSTBOX);
+  }
+  return *reinterpret_cast<WorkQueue*>(address);
+}
+
+bool has_work(const WorkQueue& queue) {
+  return queue.taken != __atomic_load_n(&queue.posted, __ATOMIC_RELAXED);
+}
+
+}  // namespace
+
+void dma_port::attach(Inbox& inbox) { dma.attach(inbox); }
+void dma_port::send(std::uint64_t destination, const void* data, std::uint64_t command) {
+  dma.send(destination, data, command);
+}
+void dma_port::add_to_group(const std::int32_t* nodes, std::size_t count) {
+  machine_mode::Dma::add_to_group(nodes, count);
+}
+void dma_port::open_window(void* data, std::uint64_t command) {
+  machine_mode::Dma::open_window(data, command);
+}
+void dma_port::resume() { dma.resume(); }
+void dma_port::look(Inbox& /*inbox*/) { dma.service(weft_read(WEFT_CONDITIONS)); }
+
+void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
+  if (!inbox.news) sleep_until(dma.interest() | conditions);
+  look(inbox);
+}
+
+extern "C" [[noreturn]] void run_firmware() {
+  WorkQueue& queue = await_program();
+  program_queue = &queue;
+  Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
+  Matcher& matcher = pool.make<Matcher>(pool, pool.make<DmaDriver>(pool), publish);
+  while (true) {
+    if (has_work(queue)) {
+      Request& request = *queue.requests[queue.taken % WorkQueue::capacity];
+      ++queue.taken;
+      matcher.post(request);
+      if (has_work(queue)) matcher.poll();  // A long queue must not hold up arrivals.
+    } else {
+      matcher.wait(WEFT_ON_DOORBELL);
+    }
+    if (const bool news = matcher.take_news(); news || queue.wants_room) tell_program(news);
+  }
+}
+
+}  // namespace weft::messaging

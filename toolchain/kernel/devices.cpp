@@ -1,0 +1,113 @@
+// The kernel's side of the network interface.
+#include <asm/errno.h>
+
+#include "kernel/calls.hpp"
+#include "kernel/kernel.hpp"
+#include "machine_mode/dma.hpp"
+
+namespace weft::kernel {
+namespace {
+
+using messaging::Inbox;
+
+constexpr std::uint64_t fifo_arrivals =
+    WEFT_ON_FIFO_REQUEST | WEFT_ON_FIFO_REPLY | WEFT_ON_FIFO_SYSTEM;
+
+machine_mode::Dma dma;
+std::uint64_t own_interest = 0;  // Besides that of `dma`.
+std::uint64_t interrupt_mask = 0;
+
+void update_interrupt_mask() {
+  const std::uint64_t wanted = own_interest | dma.interest();
+  if (wanted != interrupt_mask) weft_write(WEFT_INTERRUPT_MASK, interrupt_mask = wanted);
+}
+
+void serve_devices(std::uint64_t conditions) {
+  dma.service(conditions);
+  conditions &= own_interest;
+  if ((conditions & WEFT_ON_TRANSIT) != 0) {
+    while (weft_read(WEFT_TRANSIT_NEXT) != 0) weft_write(WEFT_TRANSIT_FORWARD, 1);
+  }
+  // Opening a packet drops the one before.
+  if ((conditions & fifo_arrivals) != 0) {
+    while (weft_read(WEFT_FIFO_NEXT) != 0) {
+    }
+  }
+  update_interrupt_mask();
+}
+
+void serve_devices_while_idle(std::uint64_t conditions) {
+  if ((conditions & interrupt_mask) == 0) return;
+  weft_write(WEFT_ACTIVITY, 1);
+  serve_devices(conditions);
+  weft_write(WEFT_ACTIVITY, 0);
+}
+
+long attach(Address address) {
+  if (weft_read(WEFT_DESIGN) != WEFT_BLIND_DMA || dma.attached()) return -ENODEV;
+  if (!writable(address, sizeof(Inbox))) return -EFAULT;
+  auto& inbox = *reinterpret_cast<Inbox*>(address);
+  const auto buffers = reinterpret_cast<Address>(inbox.buffers_begin);
+  if (!writable(buffers, reinterpret_cast<Address>(inbox.buffers_end) - buffers)) return -EFAULT;
+  dma.attach(inbox);
+  return 0;
+}
+
+long serve_dma_call(long number, const std::uint64_t* a) {
+  if (number == dma_attach) return attach(a[0]);
+  if (!dma.attached()) return -ENODEV;
+  if (number == dma_send) [[likely]] {
+    if (!readable(a[1], a[2] >> WEFT_DMA_LENGTH_SHIFT)) return -EFAULT;
+    dma.send(a[0], reinterpret_cast<const void*>(a[1]), a[2]);
+  } else if (number == dma_open_window) {
+    if (!writable(a[0], a[1] >> WEFT_DMA_LENGTH_SHIFT)) return -EFAULT;
+    machine_mode::Dma::open_window(reinterpret_cast<void*>(a[0]), a[1]);
+  } else if (number == dma_add_to_group) {
+    if (a[1] > WEFT_NUMBER_MASK || !readable(a[0], a[1] * sizeof(std::int32_t))) return -EFAULT;
+    machine_mode::Dma::add_to_group(reinterpret_cast<const std::int32_t*>(a[0]), a[1]);
+  } else {
+    dma.resume();
+  }
+  return 0;
+}
+
+}  // namespace
+
+void set_up_devices() {
+  if ((weft_read(WEFT_FEATURES) & WEFT_FORWARDS_IN_SOFTWARE) != 0) own_interest = WEFT_ON_TRANSIT;
+  update_interrupt_mask();
+}
+
+void handle_interrupt() { serve_devices(weft_read(WEFT_CONDITIONS)); }
+
+Result dma_call(long number, const std::uint64_t* a) {
+  if (number < dma_send || number > dma_resume) return {};
+  const long result = serve_dma_call(number, a);
+  update_interrupt_mask();
+  return result;
+}
+
+void sleep_until(weft_condition condition) {
+  const std::uint64_t programs_mask = weft_read(WEFT_WAKE_MASK);
+  weft_write(WEFT_WAKE_MASK, condition);
+  for (std::uint64_t conditions = 0; (conditions & condition) == 0;) {
+    weft_sleep();
+    conditions = weft_read(WEFT_CONDITIONS);
+    serve_devices_while_idle(conditions);
+  }
+  weft_write(WEFT_WAKE_MASK, programs_mask);
+}
+
+void serve_for_ever() {
+  // Messages that nobody will receive must not block those that pass by.
+  own_interest |= fifo_arrivals;
+  weft_write(WEFT_WAKE_MASK, 0);
+  while (true) {
+    if (dma.attached()) dma.discard_deliveries();
+    update_interrupt_mask();
+    weft_sleep();
+    serve_devices_while_idle(weft_read(WEFT_CONDITIONS));
+  }
+}
+
+}  // namespace weft::kernel

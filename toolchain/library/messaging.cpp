@@ -1,0 +1,135 @@
+// Picks the driver for the node's interface at start-up, and passes requests to the matching layer,
+// which runs either here or on the coprocessor.
+#include "messaging/messaging.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdio>
+
+#include "messaging/dma_driver.hpp"
+#include "messaging/fifo_driver.hpp"
+#include "messaging/matcher.hpp"
+#include "messaging/work_queue.hpp"
+
+namespace weft::messaging {
+namespace {
+
+struct State {
+  Matcher* matcher;  ///< Null if the coprocessor does the matching.
+  WorkQueue* queue;
+  std::uint64_t also_awaited;  ///< Conditions, besides messages, that end a wait.
+  std::uint32_t news_seen;     ///< Of the queue's `news`.
+  std::int32_t node, nodes;
+} state;
+
+void start_coprocessor(char* memory, std::size_t bytes) {
+  static WorkQueue queue;
+  queue.memory = memory;
+  queue.memory_bytes = bytes;
+  state.queue = &queue;
+  weft_fence();
+  weft_write(WEFT_POSTBOX, reinterpret_cast<std::uint64_t>(&queue));
+  weft_write(WEFT_DOORBELL, WorkQueue::firmware_hart);
+}
+
+// Before the program's own constructors, which may send.
+[[gnu::constructor(101)]] void start() {
+  state.node = static_cast<std::int32_t>(weft_read(WEFT_NODE));
+  state.nodes = static_cast<std::int32_t>(weft_read(WEFT_NODES));
+  const std::size_t bytes = weft_read(WEFT_MESSAGE_MEMORY);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    fail("the program leaves no room for messaging.memory; lower that, or raise node.memory");
+
+  const std::uint64_t design = weft_read(WEFT_DESIGN);
+  if (design == WEFT_COPROCESSOR) return start_coprocessor(static_cast<char*>(memory), bytes);
+  Pool& pool = Pool::create(static_cast<char*>(memory), bytes);
+  Driver& driver = design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
+                                             : pool.make<DmaDriver>(pool);
+  state.matcher = &pool.make<Matcher>(pool, driver, nullptr);
+}
+
+[[gnu::destructor(101)]] void finish() {
+  if (state.matcher == nullptr || !state.matcher->holds_sends()) return;
+  std::fflush(nullptr);
+  while (state.matcher->holds_sends()) wait_for_progress();
+}
+
+bool take_news() {
+  if (state.matcher != nullptr) return state.matcher->take_news();
+  const std::uint32_t news = __atomic_load_n(&state.queue->news, __ATOMIC_RELAXED);
+  return std::exchange(state.news_seen, news) != news;
+}
+
+void post_to_coprocessor(WorkQueue& queue, Request& request) {
+  const auto full = [&] {
+    return queue.posted - __atomic_load_n(&queue.taken, __ATOMIC_RELAXED) == WorkQueue::capacity;
+  };
+  weft_fence();
+  if (full()) {
+    queue.wants_room = true;
+    while (full()) sleep_until(WEFT_ON_DOORBELL);
+    queue.wants_room = false;
+  }
+  const bool at_once = request.is_inquiry() || request.operation == Operation::cancel;
+  queue.requests[queue.posted % WorkQueue::capacity] = &request;
+  ++queue.posted;
+  weft_write(WEFT_DOORBELL, WorkQueue::firmware_hart);
+  while (at_once && !request.done()) sleep_until(WEFT_ON_DOORBELL);
+}
+
+}  // namespace
+
+std::int32_t this_node() { return state.node; }
+std::int32_t node_count() { return state.nodes; }
+std::uint64_t cycles() { return weft_clock(); }
+std::uint64_t picoseconds_per_cycle() { return weft_read(WEFT_CYCLE_PS); }
+
+void post(Request& request) {
+  const Communicating communicating;
+  request.finished = false;
+  if (state.matcher != nullptr) return state.matcher->post(request);
+  post_to_coprocessor(*state.queue, request);
+}
+
+void poll() {
+  const Communicating communicating;
+  if (state.matcher != nullptr) return state.matcher->poll();
+  weft_fence();
+}
+
+void wait_for_progress(std::uint64_t deadline) {
+  const Communicating communicating;
+  if (take_news()) return;
+  std::uint64_t conditions = state.also_awaited;
+  if (deadline != UINT64_MAX) {
+    weft_write(WEFT_ALARM, deadline);
+    conditions |= WEFT_ON_ALARM;
+  }
+  if (state.matcher != nullptr) {
+    state.matcher->wait(conditions);
+  } else {
+    sleep_until(conditions | WEFT_ON_DOORBELL);
+  }
+  take_news();
+}
+
+bool has_multicast() {
+  return (weft_read(WEFT_FEATURES) & WEFT_HAS_MULTICAST) != 0 && state.nodes > 1;
+}
+bool has_control_network() { return (weft_read(WEFT_FEATURES) & WEFT_HAS_CONTROL_NETWORK) != 0; }
+
+void start_combine(Combine how, bool scan, std::uint64_t value) {
+  weft_write(WEFT_CONTROL_VALUE, value);
+  weft_write(WEFT_CONTROL_START, static_cast<std::uint64_t>(how) + (scan ? WEFT_COMBINE_SCAN : 0));
+  state.also_awaited = WEFT_ON_CONTROL_DONE;
+}
+
+bool finish_combine(std::uint64_t& result) {
+  if ((weft_read(WEFT_CONDITIONS) & WEFT_ON_CONTROL_DONE) == 0) return false;
+  state.also_awaited = 0;
+  result = weft_read(WEFT_CONTROL_RESULT);
+  return true;
+}
+
+}  // namespace weft::messaging

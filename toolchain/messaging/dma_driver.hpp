@@ -1,0 +1,45 @@
+#pragma once
+
+#include "messaging/active_messages.hpp"
+#include "messaging/dma_port.hpp"
+#include "messaging/pool.hpp"
+
+namespace weft::messaging {
+
+/// Active messages over the DMA engine.
+class DmaDriver final : public Driver {
+ public:
+  explicit DmaDriver(Pool& pool);
+
+  void send(std::uint64_t destination, const void* header, const void* data,
+            std::size_t bytes) override;
+  void set_group(const std::int32_t* nodes, std::size_t count) override;
+  int open_window(Request& request) override;
+  void put(Request& request) override;
+  void poll() override;
+  void wait(std::uint64_t conditions) override;
+
+ private:
+  enum Lane { requests, replies };
+
+  /// A message that the engine may still be reading. It follows this in memory.
+  struct Staged {
+    Staged* next;
+    std::size_t block_bytes;
+  };
+
+  bool has_room(Lane lane) const {
+    return inbox_.started[lane] - inbox_.sent[lane] < inbox_.queue_depth;
+  }
+  void handle_news();
+  void advance_puts();
+
+  Pool& pool_;
+  std::uint32_t retired_[2] = {};  ///< Of the inbox's `sent`.
+  List<Staged> staged_;
+  List<Request> waiting_puts_, moving_puts_;
+  Inbox inbox_;
+  Windows windows_;
+};
+
+}  // namespace weft::messaging

@@ -1,0 +1,48 @@
+// The DMA engine as the DMA driver uses it. The firmware does these things itself; a program on a
+// blind-dma node asks the kernel to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "messaging/active_messages.hpp"
+
+namespace weft::messaging {
+
+inline constexpr std::size_t dma_buffer_bytes = 8 + header_bytes + fragment_bytes;
+
+/// What the machine-mode side and the driver share. Counts wrap round.
+struct Inbox {
+  static constexpr std::uint32_t capacity = 32;
+
+  Inbox(char* begin, char* end) : buffers_begin(begin), buffers_end(end) {}
+
+  char *buffers_begin, *buffers_end;  ///< Where the engine's buffers come from.
+
+  // Written by the machine-mode side.
+  std::uint32_t queue_depth = 0, windows = 0;
+  std::uint32_t started[2] = {}, sent[2] = {};  ///< By lane.
+  std::uint32_t delivered = 0;                  ///< Completions put in `ring`.
+  bool stalled = false;                         ///< Arrivals are held up until `resume`.
+  bool news = false;  ///< Something above has changed. The driver clears it.
+
+  std::uint32_t taken = 0;  ///< Completions that the driver is done with, buffers and all.
+  std::uint64_t ring[capacity];
+};
+
+namespace dma_port {
+
+void attach(Inbox& inbox);
+/// `command` is a weft_dma_command. The lane's queue has room.
+void send(std::uint64_t destination, const void* data, std::uint64_t command);
+void add_to_group(const std::int32_t* nodes, std::size_t count);
+void open_window(void* data, std::uint64_t command);
+void resume();
+
+/// Brings the inbox up to date.
+void look(Inbox& inbox);
+/// The same, after sleeping until there is news or one of `conditions` holds.
+void await(Inbox& inbox, std::uint64_t conditions);
+
+}  // namespace dma_port
+}  // namespace weft::messaging

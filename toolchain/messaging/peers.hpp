@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "messaging/pool.hpp"
+#include "messaging/wire.hpp"
+
+namespace weft::messaging {
+
+/// What a node knows of another. It is made on first use, so memory follows the number of nodes
+/// that a program talks to and not the size of the machine.
+struct Peer {
+  Peer* next_in_bucket;
+  std::int32_t id;
+  std::uint16_t next_to_send, next_to_receive;
+  std::uint32_t credit;  ///< Units of its buffer that we may still fill.
+  std::uint32_t owed;    ///< Units of ours that it has not yet been told are free again.
+  Arrival* early;        ///< Messages that have overtaken the next one.
+  // Where the next fragment of its eager message goes: into a receive, or else after a fragment.
+  Request* filling;
+  Arrival* last_fragment;
+  Peer* next;  ///< In the list of those owed much.
+  bool is_creditor;
+};
+
+class Peers {
+ public:
+  Peers(Pool& pool, std::uint32_t allowance)
+      : pool_(pool), allowance_(allowance), buckets_(carve_buckets(mask_ + 1)) {}
+
+  /// The credit that a peer starts with.
+  std::uint32_t allowance() const { return allowance_; }
+
+  Peer& operator[](std::int32_t id) {
+    for (Peer* peer = bucket(id); peer != nullptr; peer = peer->next_in_bucket) {
+      if (peer->id == id) return *peer;
+    }
+    return add(id);
+  }
+
+ private:
+  // Neighbours are often a power of two apart, so the low bits alone would collide.
+  Peer*& bucket(std::int32_t id) const {
+    return buckets_[(static_cast<std::uint32_t>(id) * 0x9e3779b1U >> 12) & mask_];
+  }
+  Peer** carve_buckets(std::size_t count) {
+    return static_cast<Peer**>(pool_.carve(count * sizeof(void*)));
+  }
+  Peer& add(std::int32_t id);
+  void insert(Peer& peer) { peer.next_in_bucket = std::exchange(bucket(peer.id), &peer); }
+
+  Pool& pool_;
+  std::uint32_t allowance_, count_ = 0, mask_ = 15;
+  Peer** buckets_;
+};
+
+}  // namespace weft::messaging

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <utility>
+
+#include "messaging/basics.hpp"
+
+namespace weft::messaging {
+
+/// The node's message memory. The first quarter is for the DMA engine's buffers, which are taken
+/// from its end, so that all the memory in use lies together. The rest is blocks of three sizes.
+class Pool {
+ public:
+  static constexpr std::size_t unit = 128, sizes = 3, largest_block = 9 * unit;
+
+  /// Sets up a pool inside `memory`, which is zeroed.
+  static Pool& create(char* memory, std::size_t bytes) {
+    return *new (memory + bytes / 4 / unit * unit) Pool(memory, memory + bytes);
+  }
+
+  /// The units that a block for `bytes` takes.
+  static constexpr unsigned units(std::size_t bytes) {
+    return bytes <= unit ? 1 : bytes <= 3 * unit ? 3 : 9;
+  }
+  /// Units that can be in use at once, in whatever order blocks are taken and given back.
+  std::size_t sure_units() const {
+    return static_cast<std::size_t>(end_ - buffers_end()) / unit / sizes;
+  }
+
+  char* buffers_begin() const { return begin_; }
+  char* buffers_end() const { return reinterpret_cast<char*>(const_cast<Pool*>(this)); }
+
+  void* take(std::size_t bytes) {
+    Free*& first = free_[size_class(bytes)];
+    return first != nullptr ? std::exchange(first, first->next) : carve(units(bytes) * unit);
+  }
+
+  void give_back(void* block, std::size_t bytes) {
+    Free*& first = free_[size_class(bytes)];
+    first = new (block) Free{first};
+  }
+
+  /// Zeroed memory that is never given back.
+  void* carve(std::size_t bytes) {
+    if (bytes > static_cast<std::size_t>(end_ - next_)) fail(exhausted);
+    return std::exchange(next_, next_ + (bytes + 7) / 8 * 8);
+  }
+
+  template <class T, class... Arguments>
+  T& make(Arguments&&... arguments) {
+    return *new (carve(sizeof(T))) T(std::forward<Arguments>(arguments)...);
+  }
+
+  static constexpr const char* exhausted =
+      "too many messages are waiting to be received; raise messaging.memory";
+
+ private:
+  struct Free {
+    Free* next;
+  };
+
+  Pool(char* begin, char* end) : begin_(begin), next_(buffers_end() + sizeof(Pool)), end_(end) {}
+  static constexpr std::size_t size_class(std::size_t bytes) {
+    return bytes <= unit ? 0 : bytes <= 3 * unit ? 1 : 2;
+  }
+
+  char *begin_, *next_, *end_;
+  Free* free_[sizes] = {};
+};
+
+}  // namespace weft::messaging
