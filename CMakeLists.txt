@@ -19,6 +19,8 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+# GCC 12 sees overlapping copies in std::string that are not there (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 find_package(fmt REQUIRED)
 
@@ -33,6 +35,60 @@ endfunction()
 
 add_subdirectory(isa)
 add_subdirectory(emulator)
+
+# The build tree has the layout of an installation: commands in bin/, and all that they need in
+# lib/weft/, which they find from their own place.
+include(ExternalProject)
+set(WEFT_NODE_LIBRARIES ${PROJECT_BINARY_DIR}/lib/weft/libweft.a)
+ExternalProject_Add(toolchain
+  SOURCE_DIR ${PROJECT_SOURCE_DIR}/toolchain
+  BINARY_DIR ${PROJECT_BINARY_DIR}/toolchain
+  CMAKE_ARGS -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/toolchain/riscv64.cmake
+             -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+             -DWEFT_STAGE=${PROJECT_BINARY_DIR} -DWEFT_WERROR=${WEFT_WERROR}
+  BUILD_ALWAYS ON
+  BUILD_BYPRODUCTS ${WEFT_NODE_LIBRARIES}
+  INSTALL_COMMAND "")
+
+# A target that builds each source file into a program for the nodes, with weft's own drivers.
+# Programs are named after their sources, and go in the current build folder.
+function(weft_node_programs target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
+  foreach(source ${arg_SOURCES})
+    get_filename_component(name ${source} NAME_WLE)
+    get_filename_component(source ${source} ABSOLUTE)
+    set(driver weft-fc)
+    if(source MATCHES "\\.[cS]$")
+      set(driver weft-cc -Wextra -Wconversion)
+    elseif(source MATCHES "\\.cpp$")
+      set(driver weft-c++ -std=c++20 -Wextra -Wconversion)
+    endif()
+    list(POP_FRONT driver command)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(GLOB headers ${folder}/*.h ${folder}/*.hpp)
+    add_custom_command(OUTPUT ${name}
+      COMMAND ${PROJECT_BINARY_DIR}/bin/${command} ${driver} -O2 -g -Wall
+              $<$<BOOL:${WEFT_WERROR}>:-Werror> ${source} -o ${name} ${arg_OPTIONS} -lm
+      DEPENDS ${source} ${headers} ${WEFT_NODE_LIBRARIES}
+      COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND programs ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  endforeach()
+  add_custom_target(${target} ALL DEPENDS ${programs})
+  add_dependencies(${target} toolchain)
+endfunction()
+
+add_subdirectory(examples)
+
+file(GLOB presets CONFIGURE_DEPENDS configs/*.yaml)
+foreach(preset ${presets})
+  get_filename_component(name ${preset} NAME)
+  configure_file(${preset} ${PROJECT_BINARY_DIR}/lib/weft/presets/${name} COPYONLY)
+endforeach()
+
+install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft DESTINATION lib)
+install(FILES README.md DESTINATION share/doc/weft)
+install(DIRECTORY docs examples DESTINATION share/doc/weft)
 
 if(WEFT_TESTS)
   enable_testing()

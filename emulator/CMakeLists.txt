@@ -1,3 +1,8 @@
 add_subdirectory(sim)
 add_subdirectory(cpu)
 add_subdirectory(network)
+add_subdirectory(node)
+add_subdirectory(host)
+add_subdirectory(machine)
+add_subdirectory(report)
+add_subdirectory(cli)

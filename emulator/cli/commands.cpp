@@ -1,0 +1,13 @@
+#include "cli/commands.hpp"
+
+namespace weft::cli {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(run_command());
+  commands.push_back(compare_command());
+  commands.push_back(config_command());
+  return commands;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,17 @@
+// The commands. Each is one file, and one line here and in commands.cpp.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace weft::cli {
+
+std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> config_command();
+
+std::vector<std::unique_ptr<Command>> all_commands();
+
+}  // namespace weft::cli

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "cli/commands.hpp"
+#include "cli/machine_options.hpp"
+#include "cli/output.hpp"
+#include "cli/program_options.hpp"
+#include "cli/terminal.hpp"
+#include "machine/study.hpp"
+#include "node/interfaces/designs.hpp"
+#include "report/comparison.hpp"
+#include "report/run_report.hpp"
+
+namespace weft::cli {
+namespace {
+
+/// Explains each case that went wrong, and returns the exit status of the first.
+int report_failures(const std::vector<machine::Case>& cases) {
+  int status = 0;
+  for (const machine::Case& run : cases) {
+    if (run.result.exit_status == 0) continue;
+    std::string name;
+    for (const auto& [key, value] : run.varied) name += fmt::format("{}={} ", key, value);
+    if (status == 0) {
+      status = run.result.exit_status;
+      fmt::print(stderr, "{}{}", run.output_tail,
+                 run.output_tail.empty() || run.output_tail.ends_with('\n') ? "" : "\n");
+    }
+    fmt::print(stderr, "{}",
+               report::as_diagnostic(fmt::format("with {}- {}", name, run.result.message)));
+  }
+  return status;
+}
+
+class Compare final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{"compare",
+                  "Run a program on several designs, and set the results side by side",
+                  "PROGRAM [ARG...]",
+                  true,
+                  machine_.options(),
+                  {"weft compare -n 64 ./ring", "weft compare --vary nodes=1,4,16,64 ./solver",
+                   "weft compare -n 16 --vary machine=ncube2,cm5,paragon --csv ./solver"}};
+    syntax.add(
+        {list_option("--vary", "KEY=A,B,C", variations_,
+                     "A machine-file key, nodes or machine; by default, the three interfaces")});
+    syntax.add(format_options(format_));
+    syntax.add(program_.options());
+    return syntax;
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    program_.take_operands(operands);
+    if (variations_.empty())
+      variations_.push_back(fmt::format("node.interface={}", fmt::join(node::design_names(), ",")));
+    std::vector<machine::Case> cases = machine::plan_study(machine_.choice, variations_, home());
+    run_cases(cases);
+    print(format_ == Format::json  ? report::comparison_json(cases).pretty()
+          : format_ == Format::csv ? report::comparison_sheet(cases).csv()
+                                   : report::comparison_table(cases).text());
+    flush_output();
+    return report_failures(cases);
+  }
+
+ private:
+  void run_cases(std::vector<machine::Case>& cases) {
+    program_.run.threads = 1;  // Whole cases share the cores better than the parts of one do.
+    program_.run.surroundings.terminal.read = read_standard_input;
+    ProgressLine progress;
+    catch_interrupt();
+    machine::run_study(cases, program_.workload, home(), program_.run,
+                       machine_.threads.value_or(std::thread::hardware_concurrency()),
+                       [&](std::size_t finished) {
+                         progress.show(fmt::format("{} of {} cases done", finished, cases.size()));
+                         return !interrupted();
+                       });
+  }
+
+  MachineOptions machine_;
+  ProgramOptions program_;
+  std::vector<std::string> variations_;
+  Format format_ = Format::table;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> compare_command() { return std::make_unique<Compare>(); }
+
+}  // namespace weft::cli

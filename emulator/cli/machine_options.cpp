@@ -1,0 +1,30 @@
+#include "cli/machine_options.hpp"
+
+namespace weft::cli {
+
+machine::Home home() {
+  return {std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" /
+          "weft"};
+}
+
+std::vector<Option> MachineOptions::options() {
+  return {
+      text_option("-m,--machine", "PRESET|FILE", choice.base, "A preset or a machine file"),
+      text_option("-t,--topology", "KIND:SIZE", choice.topology,
+                  "Replace the topology, as in mesh:8x8"),
+      text_option("-n,--nodes", "NODES", choice.nodes, "Resize the topology"),
+      {"--set", "KEY=VALUE", "Override a key of the machine file",
+       [this](const std::string& text) {
+         choice.settings.push_back(machine::parse_setting(text, "--set"));
+       },
+       true},
+      {"--seed", "N", "Start the random numbers from this",
+       [this](const std::string& text) {
+         choice.settings.push_back({.key = "seed", .values = {text}, .place = "--seed"});
+       }},
+      quantity_option<std::uint32_t>("--threads", "N", threads, sim::Unit::count, {1, 256},
+                                     "Host threads; the results do not depend on it"),
+  };
+}
+
+}  // namespace weft::cli

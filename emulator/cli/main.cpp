@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "report/run_report.hpp"
+#include "sim/error.hpp"
+#include "sim/names.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr int refused_status = 125;
+
+using Words = std::vector<std::string>;
+
+std::string overview(const std::vector<Syntax>& commands) {
+  std::string text =
+      "weft emulates massively parallel computers, and runs real programs on them.\n\nUsage: weft "
+      "COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Syntax& command : commands)
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  return text +
+         "\n'weft COMMAND --help' has each command's options and examples. 'weft --version' gives "
+         "the version.\n";
+}
+
+const Option* find_option(const Syntax& syntax, const std::string& name) {
+  Words known{"--help", "-h"};
+  if (std::ranges::count(known, name) != 0) return nullptr;
+  for (const Option& option : syntax.options) {
+    for (const std::string& spelling : sim::split(option.names, ',')) {
+      if (spelling == name) return &option;
+      known.push_back(spelling);
+    }
+  }
+  throw sim::InputError(fmt::format("'weft {}' has no option {}; did you mean {}?", syntax.name,
+                                    name, known[sim::nearest_name(name, known)]));
+}
+
+/// Moves the operands out of `words`. CLI11 would read meaning into a program's own arguments.
+Words take_operands(const Syntax& syntax, Words& words) {
+  Words options, operands;
+  bool options_ended = false;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (options_ended || word->size() < 2 || !word->starts_with('-')) {
+      operands.push_back(*word);
+      options_ended |= syntax.ends_with_program;
+    } else if (*word == "--") {
+      options_ended = true;
+    } else {
+      const std::string name = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
+      const Option* option = find_option(syntax, name);
+      options.push_back(*word);
+      if (option != nullptr && !option->placeholder.empty() && name == *word &&
+          word + 1 != words.end())
+        options.push_back(*++word);
+    }
+  }
+  words = options;
+  return operands;
+}
+
+void declare(CLI::App& app, const Option& option) {
+  const auto take = [&option](const std::string& value) {
+    try {
+      option.take(value);
+    } catch (const sim::InputError& error) {
+      throw sim::InputError(
+          fmt::format("{}: {}", sim::split(option.names, ',').back(), error.what()));
+    }
+  };
+  if (option.placeholder.empty()) {
+    app.add_flag_callback(
+        option.names, [take] { take(""); }, option.help);
+    return;
+  }
+  app.add_option(option.names, CLI::callback_t([take](const CLI::results_t& values) {
+                   std::ranges::for_each(values, take);
+                   return true;
+                 }),
+                 option.help)
+      ->type_name(option.placeholder)
+      ->multi_option_policy(option.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                           : CLI::MultiOptionPolicy::TakeLast);
+}
+
+int run_one(Command& command, const Syntax& syntax, Words words) {
+  const Words operands = take_operands(syntax, words);
+  CLI::App app(syntax.summary, "weft " + syntax.name);
+  for (const Option& option : syntax.options) declare(app, option);
+  app.footer(fmt::format("Examples:\n  {}", fmt::join(syntax.examples, "\n  ")));
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    std::string help = app.help();
+    help.insert(help.find("[OPTIONS]") + sizeof "[OPTIONS]" - 1, " " + syntax.operands);
+    print(help);
+    return 0;
+  }
+  if (syntax.operands.empty() && !operands.empty())
+    throw sim::InputError(
+        fmt::format("'weft {}' takes only options, not '{}'", syntax.name, operands.front()));
+  if (!syntax.operands.empty() && operands.empty())
+    throw sim::InputError(fmt::format("usage: weft {} [OPTIONS] {}", syntax.name, syntax.operands));
+  return command.run(operands);
+}
+
+int dispatch(const Words& words) {
+  const auto commands = all_commands();
+  std::vector<Syntax> syntaxes;
+  Words names;
+  for (const auto& command : commands)
+    names.push_back(syntaxes.emplace_back(command->syntax()).name);
+
+  if (words.empty()) {
+    std::fputs(overview(syntaxes).c_str(), stderr);
+    return refused_status;
+  }
+  if (words.front() == "--version" || words.front() == "--help" || words.front() == "-h" ||
+      words.front() == "help") {
+    print(words.front() == "--version" ? "weft " WEFT_VERSION "\n" : overview(syntaxes));
+    return 0;
+  }
+  const std::size_t index = sim::find_name("command", words.front(), names);
+  return run_one(*commands[index], syntaxes[index], {words.begin() + 1, words.end()});
+}
+
+void prepare_process() {
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe or a size limit is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit files{};  // Every node may have files open.
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) {
+  using namespace weft;
+  cli::prepare_process();
+  std::string problem;
+  try {
+    const int status = cli::dispatch({argv + 1, argv + argc});
+    cli::flush_output();
+    return status;
+  } catch (const std::bad_alloc&) {
+    problem = "the host is out of memory";
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  std::fflush(stdout);
+  std::fputs(report::as_diagnostic(problem).c_str(), stderr);
+  return cli::refused_status;
+}

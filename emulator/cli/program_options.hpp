@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "machine/machine.hpp"
+
+namespace weft::cli {
+
+/// The options of the commands that run a program.
+struct ProgramOptions {
+  machine::Workload workload;
+  machine::RunOptions run;
+
+  std::vector<Option> options();
+  /// PROGRAM [ARG...]
+  void take_operands(const std::vector<std::string>& operands);
+};
+
+}  // namespace weft::cli

@@ -1,0 +1,88 @@
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cli/machine_options.hpp"
+#include "cli/output.hpp"
+#include "cli/program_options.hpp"
+#include "cli/terminal.hpp"
+#include "report/run_report.hpp"
+
+namespace weft::cli {
+namespace {
+
+class Run final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{"run",
+                  "Run a program on every node of a machine",
+                  "PROGRAM [ARG...]",
+                  true,
+                  machine_.options(),
+                  {"weft run ./hello",
+                   "weft run -n 64 --set node.interface=user-level --report run.json ./ring 10",
+                   "weft run -m ncube2 --time-limit 2s ./solver input.dat"}};
+    syntax.add(program_.options());
+    syntax.add({text_option("--report", "FILE", report_, "Write the results as JSON"),
+                flag("-q,--quiet", quiet_, "Print no summary")});
+    return syntax;
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    program_.take_operands(operands);
+    program_.run.threads = machine_.threads;
+    connect_terminal();
+    machine::Machine machine(machine_.describe(), program_.workload, home(), program_.run);
+
+    std::vector<Path> in_use = machine.input_files();
+    std::optional<OutputFile> report;
+    if (report_) report.emplace(*report_, in_use);
+
+    catch_interrupt();
+    const machine::Result result = machine.run();
+    progress_.clear();
+    if (report) {
+      report->write(report::run_json(result).pretty());
+      report->commit();
+    }
+    flush_output();
+    std::fputs(
+        (quiet_ ? report::as_diagnostic(result.message) : report::run_summary(result)).c_str(),
+        stderr);
+    return result.exit_status;
+  }
+
+ private:
+  void connect_terminal() {
+    host::Terminal& terminal = program_.run.surroundings.terminal;
+    terminal.write = [this](host::Stream stream, std::string_view text) {
+      progress_.clear();
+      in_mid_line_ = !text.ends_with('\n');
+      if (stream == host::Stream::output) return print(text);
+      flush_output();
+      std::fwrite(text.data(), 1, text.size(), stderr);
+    };
+    terminal.read = [this](std::span<std::byte> into) {
+      progress_.clear();
+      flush_output();
+      return read_standard_input(into);
+    };
+    program_.run.on_progress = [this](sim::Time time) {
+      flush_output();
+      if (!in_mid_line_ && !quiet_)
+        progress_.show(sim::format_rounded(time, sim::Unit::picoseconds) + " emulated");
+      return !interrupted();
+    };
+  }
+
+  MachineOptions machine_;
+  ProgramOptions program_;
+  std::optional<Path> report_;
+  bool quiet_ = false, in_mid_line_ = false;
+  ProgressLine progress_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> run_command() { return std::make_unique<Run>(); }
+
+}  // namespace weft::cli

@@ -1,0 +1,1 @@
+weft_layer(host weft_sim)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cerrno>
+
+namespace weft::host {
+
+/// Fails a guest's call. The host is Linux too, so the numbers are the guest's own.
+struct CallError {
+  int number;
+};
+
+/// Passes on the result of a host system call, or its error.
+template <class Result>
+Result checked(Result result) {
+  if (result < 0) throw CallError{errno};
+  return result;
+}
+
+}  // namespace weft::host

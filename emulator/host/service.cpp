@@ -1,0 +1,67 @@
+#include "host/service.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "host/faults.hpp"
+#include "sim/bytes.hpp"
+
+namespace weft::host {
+
+Service::Service(const Surroundings& surroundings, Wiring wiring)
+    : wiring_(std::move(wiring)),
+      console_(surroundings.terminal),
+      sandbox_(surroundings.working_directory, surroundings.directories),
+      files_(console_, sandbox_, wiring_.seed, surroundings.before_change) {}
+
+void Service::connect(sim::Partition& partition, sim::MailboxId replies) {
+  partition_ = &partition;
+  replies_ = replies;
+}
+
+void Service::receive(std::span<const std::byte> mail) {
+  if (ending_.time) return;
+  auto call = sim::take<weft_service_call>(mail);
+  if (call.service < WEFT_EXIT) {
+    output_.clear();
+    call.result = files_.execute(call, mail, output_);
+    const sim::PartitionId owner =
+        sim::Division(wiring_.nodes, partition_->partitions()).owner(call.node);
+    return partition_->mail(sender_, partition_->now() + wiring_.delay(output_.size()), owner,
+                            replies_, sim::bytes_of(call), output_);
+  }
+
+  const auto status = static_cast<int>(call.arguments[0] & 0xff);
+  if (call.service == WEFT_EXIT) return note_exit(call.node, status);
+  if (call.service == WEFT_ABORT) {
+    // A status of 256 must not pass for success.
+    ending_.exit_status = status == 0 && call.arguments[0] != 0 ? 1 : status;
+    ending_.message =
+        fmt::format("node {} aborted the run with status {}", call.node, call.arguments[0]);
+  } else {
+    Fault fault = describe_fault(call, {reinterpret_cast<const char*>(mail.data()), mail.size()});
+    ending_ = {.time = {},
+               .fault = true,
+               .exit_status = 128 + fault.signal,
+               .message = std::move(fault.message)};
+  }
+  end_run();
+}
+
+void Service::note_exit(std::uint32_t node, int status) {
+  console_.flush(node);
+  files_.close_all(node);
+  if (status != 0 && ending_.exit_status == 0) {
+    ending_.exit_status = status;
+    ending_.message = fmt::format("node {} exited with status {}", node, status);
+  }
+  if (++exited_ == wiring_.nodes) end_run();
+}
+
+void Service::end_run() {
+  ending_.time = partition_->now();
+  partition_->stop_at(partition_->now() + wiring_.delay(0));
+}
+
+}  // namespace weft::host

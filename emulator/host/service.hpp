@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/console.hpp"
+#include "host/file_service.hpp"
+#include "host/sandbox.hpp"
+#include "sim/partition.hpp"
+
+namespace weft::host {
+
+/// The host's side of the world that programs see.
+struct Surroundings {
+  Terminal terminal;
+  Path working_directory = ".";
+  std::vector<Path> directories;  ///< Others that programs may use.
+  /// Called before a program changes any file.
+  std::function<void()> before_change = [] {};
+};
+
+/// Why the nodes stopped, as far as they have said.
+struct Ending {
+  std::optional<sim::Time> time;  ///< Once the run is over.
+  bool fault = false;
+  int exit_status = 0;
+  std::string message;
+};
+
+/// The host server. It lives in partition 0, and executes all nodes' calls in order of emulated
+/// time.
+class Service final : public sim::Mailbox {
+ public:
+  struct Wiring {
+    std::uint32_t nodes;
+    std::uint64_t seed;
+    /// How long so many bytes take to reach a node.
+    std::function<sim::Time(std::uint64_t)> delay;
+  };
+
+  Service(const Surroundings& surroundings, Wiring wiring);
+
+  void connect(sim::Partition& partition, sim::MailboxId replies);
+  void receive(std::span<const std::byte> mail) override;
+
+  /// Writes out what is left of the nodes' output.
+  void finish() { console_.flush_all(); }
+  const Ending& ending() const { return ending_; }
+  std::uint32_t exited_nodes() const { return exited_; }
+  const Sandbox& sandbox() const { return sandbox_; }
+
+ private:
+  void note_exit(std::uint32_t node, int status);
+  void end_run();
+
+  Wiring wiring_;
+  sim::Partition* partition_ = nullptr;
+  sim::MailboxId replies_ = 0;
+  sim::Sender sender_ = sim::Sender::shared(0);
+  Console console_;
+  Sandbox sandbox_;
+  FileService files_;
+  std::vector<std::byte> output_;
+  std::uint32_t exited_ = 0;
+  Ending ending_;
+};
+
+}  // namespace weft::host

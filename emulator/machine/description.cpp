@@ -1,0 +1,151 @@
+#include "machine/description.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "machine/machine_file.hpp"
+#include "network/topology/registry.hpp"
+#include "node/interfaces/designs.hpp"
+#include "sim/names.hpp"
+
+namespace weft::machine {
+namespace {
+
+struct Dependency {
+  std::string_view key, dependent;
+};
+
+/// A preset's choice of the dependent key may not suit the user's own value for the first.
+constexpr std::array<Dependency, 7> dependencies{{
+    {"topology", "network.routing"},
+    {"topology", "network.virtual_channels"},
+    {"network.routing", "network.virtual_channels"},
+    {"network.switching", "network.collision"},
+    {"network.switching", "network.buffer_flits"},
+    {"network.collision", "network.buffer_flits"},
+    {"network.packet_flits", "network.buffer_flits"},
+}};
+
+void assign(const sim::Parameter& parameter, const Setting& setting) {
+  if (parameter.list == nullptr) {
+    if (setting.is_list)
+      throw sim::InputError(fmt::format("takes one value ({}), not a list", parameter.values));
+    if (setting.values.empty())
+      throw sim::InputError(fmt::format("needs a value ({})", parameter.values));
+    return parameter.parse(setting.values.front());
+  }
+  parameter.list->clear();
+  for (const std::string& value : setting.values) {
+    for (const std::string& entry : setting.is_list ? std::vector{value} : sim::split(value, ','))
+      parameter.parse(entry);
+  }
+}
+
+}  // namespace
+
+sim::Parameters Description::parameters() {
+  sim::Parameters parameters;
+  network.declare(parameters);
+  parameters.fraction("network.loss", loss_,
+                      "Chance that a packet is lost on its way; only 0 is modelled");
+  node.declare(parameters);
+  parameters.choice("transport", transport_, {"none"},
+                    "Protocol that makes a lossy network reliable");
+  parameters.quantity("seed", seed, sim::Unit::count, {0, UINT64_MAX},
+                      "Starts every stream of random numbers");
+  return parameters;
+}
+
+void Description::apply(const std::vector<Setting>& settings) {
+  const sim::Parameters all = parameters();
+  for (const Setting& setting : settings) {
+    std::string context = setting.place;
+    try {
+      const sim::Parameter& parameter = all.find(setting.key);
+      context += ": " + parameter.key;
+      assign(parameter, setting);
+      origins_[parameter.key] = {setting.place, setting.from_preset};
+      if (!setting.from_preset) release_dependents(all, parameter.key);
+    } catch (const sim::InputError& error) {
+      throw sim::InputError(fmt::format("{}: {}", context, error.what()));
+    }
+  }
+}
+
+void Description::release_dependents(const sim::Parameters& parameters, const std::string& key) {
+  for (const Dependency& dependency : dependencies) {
+    const auto origin = origins_.find(std::string(dependency.dependent));
+    if (dependency.key != key || origin == origins_.end() || !origin->second.from_preset) continue;
+    parameters.find(dependency.dependent).parse("auto");
+    origins_.erase(origin);
+  }
+}
+
+void Description::resize(std::string_view nodes) {
+  try {
+    const std::uint64_t count = sim::parse_quantity(nodes, sim::Unit::count);
+    if (count < 1 || count > sim::Sender::most_nodes) {
+      throw sim::InputError(fmt::format("a machine has 1 to {} nodes", sim::Sender::most_nodes));
+    }
+    network.topology.spec = network::resized(network.topology, static_cast<std::uint32_t>(count));
+    origins_["topology"] = {fmt::format("-n {}", nodes), false};
+  } catch (const sim::InputError& error) {
+    throw sim::InputError(fmt::format("-n {}: {}", nodes, error.what()));
+  }
+}
+
+std::shared_ptr<const network::Fabric> Description::resolve(unsigned lanes) {
+  try {
+    if (loss_ != 0)
+      throw sim::SettingError("network.loss", "lossy networks are not modelled; it must be 0");
+    node.resolve();
+    auto fabric = std::make_shared<const network::Fabric>(network, lanes, seed);
+    network = fabric->config();
+    const node::Design& design = node::find_design(node.interface);
+    if (lanes > 1 && fabric->payload_bytes() < design.least_packet_bytes) {
+      throw sim::SettingError(
+          "network.packet_flits",
+          fmt::format("a packet holds {} bytes after its header, but the {} interface needs {}",
+                      fabric->payload_bytes(), design.name, design.least_packet_bytes));
+    }
+    return fabric;
+  } catch (const sim::SettingError& error) {
+    throw locate(error);
+  }
+}
+
+sim::InputError Description::locate(const sim::SettingError& error) const {
+  const auto origin = origins_.find(error.key());
+  return sim::InputError(fmt::format("{}{}: {}",
+                                     origin == origins_.end() ? "" : origin->second.place + ": ",
+                                     error.key(), error.what()));
+}
+
+Setting parse_setting(std::string_view text, const std::string& place) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    throw sim::InputError(
+        fmt::format("{} {}: write KEY=VALUE, as in node.clock=20MHz", place, text));
+  return {.key = std::string(sim::trimmed(text.substr(0, equals))),
+          .values = {std::string(sim::trimmed(text.substr(equals + 1)))},
+          .place = place};
+}
+
+Description describe(const MachineChoice& choice, const Home& home) {
+  Description description;
+  MachineFile file = read_machine_file(choice.base, home);
+  description.files = std::move(file.paths);
+  description.apply(file.settings);
+  if (choice.topology) {
+    if (!sim::folded(*choice.topology).starts_with("wired"))
+      description.network.topology.links.clear();
+    description.apply({{.key = "topology", .values = {*choice.topology}, .place = "-t"}});
+  }
+  description.apply(choice.settings);
+  if (choice.nodes) description.resize(*choice.nodes);
+  return description;
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,212 @@
+#include "machine/machine.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "machine/node_list.hpp"
+#include "node/rack.hpp"
+
+namespace weft::machine {
+namespace {
+
+using HostClock = std::chrono::steady_clock;
+
+constexpr int deadlock_status = 123, time_limit_status = 124, interrupted_status = 130;
+
+std::string time_text(sim::Time time) { return sim::format_rounded(time, sim::Unit::picoseconds); }
+
+}  // namespace
+
+struct Machine::Share {
+  std::shared_ptr<cpu::Engine> engine;
+  std::unique_ptr<network::Network> network;
+  std::unique_ptr<node::Rack> rack;
+};
+
+Machine::Machine(Description description, const Workload& workload, const Home& home,
+                 RunOptions options)
+    : description_(std::move(description)),
+      fabric_(description_.resolve(network::lanes)),
+      software_(workload, description_, nodes(), home),
+      options_(std::move(options)),
+      service_(options_.surroundings,
+               {nodes(), description_.seed,
+                [this](std::uint64_t bytes) { return description_.node.host.delay(bytes); }}),
+      simulation_(std::min(options_.threads.value_or(1), nodes())),
+      shares_(simulation_.partitions()) {
+  if (!cpu::translator_available()) options_.engine = cpu::EngineKind::interpreter;
+  options_.time_limit = std::min(options_.time_limit, sim::end_of_time);
+  check_host_memory();
+  try {
+    simulation_.for_each_partition([this](sim::Partition& partition) { assemble(partition); });
+  } catch (...) {
+    disassemble();
+    throw;
+  }
+}
+
+Machine::~Machine() { disassemble(); }
+
+std::vector<Path> Machine::input_files() const {
+  std::vector<Path> files = description_.files;
+  files.insert(files.end(), software_.files().begin(), software_.files().end());
+  return files;
+}
+
+void Machine::check_host_memory() const {
+  std::uint64_t per_node =
+      node::Rack::overhead_per_node(node::find_design(description_.node.interface));
+  for (const node::BootImage::Block& block : software_.image_of(0).copied)
+    per_node += node::page_ceiling(block.bytes.size());
+  const std::uint64_t needed = per_node * nodes() + fabric_->host_bytes();
+  const auto available =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (needed <= available) return;
+  throw sim::InputError(fmt::format(
+      "{} nodes need about {} of host memory before the program starts, but the host has {}",
+      nodes(), sim::format_rounded(needed, sim::Unit::bytes),
+      sim::format_rounded(available, sim::Unit::bytes)));
+}
+
+void Machine::assemble(sim::Partition& partition) {
+  const node::Config& config = description_.node;
+  Share& share = *(shares_[partition.id()] = std::make_unique<Share>());
+  share.engine = cpu::make_engine(options_.engine, config.cycles);
+  share.network = fabric_->make_network(partition, 0);
+  share.rack = std::make_unique<node::Rack>(
+      node::Backplane{.config = config,
+                      .design = node::find_design(config.interface),
+                      .clock = sim::Clock(config.clock),
+                      .nodes = nodes(),
+                      .seed = description_.seed,
+                      .partition = partition,
+                      .engine = *share.engine,
+                      .rails = {{*fabric_, *share.network}},
+                      .host_service = partition.open_mailbox(service_),
+                      .control_network = 0},
+      [this](network::NodeId node) -> const node::BootImage& { return software_.image_of(node); });
+  if (partition.id() == 0) service_.connect(partition, share.rack->service_replies());
+}
+
+// Fibers must end on the threads that they ran on.
+void Machine::disassemble() {
+  simulation_.for_each_partition(
+      [this](sim::Partition& partition) { shares_[partition.id()].reset(); });
+}
+
+sim::Time Machine::lookahead() const {
+  const node::Backplane& backplane = shares_.front()->rack->backplane();
+  const sim::Time least = std::min(fabric_->lookahead(), description_.node.host.latency);
+  return backplane.design.has_control_network ? std::min(least, node::control_delay(backplane))
+                                              : least;
+}
+
+Result Machine::run() {
+  const auto start = HostClock::now();
+  const Status status = run_to_end();
+  service_.finish();
+  Result result = collect(status);
+  result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter",
+                 simulation_.partitions(),
+                 std::chrono::duration<double>(HostClock::now() - start).count()};
+  return result;
+}
+
+Status Machine::run_to_end() {
+  using namespace std::chrono_literals;
+  // The run goes in slices of emulated time, sized to take a tenth of a second or so.
+  for (sim::Time slice = 10 * sim::microsecond;;) {
+    const auto start = HostClock::now();
+    const sim::Time until = std::min(simulation_.next_time(), sim::end_of_time) + slice;
+    // Once the run's end is known, what follows is only the time that the news takes to spread.
+    reached_ = service_.ending().time ? sim::never : std::min(until, options_.time_limit);
+    const sim::Simulation::End end = simulation_.run(lookahead(), reached_);
+    if (end == sim::Simulation::End::stopped)
+      return service_.ending().fault ? Status::fault : Status::ok;
+    if (service_.ending().time) continue;
+    if (end == sim::Simulation::End::idle) return Status::deadlock;
+    if (reached_ == options_.time_limit) return Status::time_limit;
+    if (options_.on_progress && !options_.on_progress(reached_)) return Status::interrupted;
+    const auto taken = HostClock::now() - start;
+    slice = taken < 50ms ? std::min(2 * slice, sim::second) : taken > 200ms ? slice / 4 + 1 : slice;
+  }
+}
+
+void Machine::for_each_node(const std::function<void(const node::Node&)>& visit) const {
+  for (const auto& share : shares_) std::ranges::for_each(share->rack->nodes(), visit);
+}
+
+Result Machine::collect(Status status) const {
+  const host::Ending& ending = service_.ending();
+  Result result;
+  result.status = status;
+  result.exit_status = ending.exit_status;
+  result.message = ending.message;
+  result.topology = description_.network.topology.spec;
+  result.interface = description_.node.interface;
+  result.nodes = nodes();
+  result.time = ending.time.value_or(status == Status::deadlock ? 0 : reached_);
+  if (status == Status::deadlock)
+    for_each_node(
+        [&](const node::Node& node) { result.time = std::max(result.time, node.last_activity()); });
+
+  const sim::Cycle cycles = sim::Clock(description_.node.clock).cycle_from(result.time);
+  for_each_node([&](const node::Node& node) {
+    // A hart may have run ahead of the moment at which the run was cut short.
+    const std::uint64_t busy = std::min(node.cpu().busy_cycles(), cycles);
+    const std::uint64_t communicating = std::min(node.cpu().communicating_cycles(), busy);
+    result.cpu.computing += busy - communicating;
+    result.cpu.communicating += communicating;
+    result.cpu.waiting += cycles - busy;
+    result.instructions += node.cpu().hart().instructions();
+    result.messages += node.messages();
+    if (const node::Processor* coprocessor = node.coprocessor()) {
+      result.instructions += coprocessor->hart().instructions();
+      result.coprocessor_busy_cycles += std::min(coprocessor->busy_cycles(), cycles);
+    }
+  });
+  for (const auto& share : shares_) result.network.merge(share->network->statistics());
+
+  const auto cut_short = [&](int exit_status, const std::string& message) {
+    result.message += (result.message.empty() ? "" : "\n") + message;
+    // The others were most likely waiting for the node that failed.
+    if (status == Status::deadlock && result.exit_status != 0) return;
+    result.exit_status = exit_status;
+  };
+  if (status == Status::deadlock)
+    cut_short(deadlock_status, fmt::format("deadlock at {}: nothing can move\n{}",
+                                           time_text(result.time), describe_waiting()));
+  if (status == Status::time_limit)
+    cut_short(time_limit_status,
+              fmt::format("the time limit of {} was reached", time_text(result.time)));
+  if (status == Status::interrupted)
+    cut_short(interrupted_status, fmt::format("interrupted at {}", time_text(result.time)));
+  if (ending.exit_status != 0 && (status == Status::ok || status == Status::deadlock))
+    result.status = Status::failed;
+  if (const std::string& path = service_.sandbox().first_refusal();
+      result.status != Status::ok && !path.empty()) {
+    result.message += fmt::format(
+        "\nthe program was refused {:?}, which is outside the working directory; --dir allows "
+        "other directories",
+        path);
+  }
+  return result;
+}
+
+std::string Machine::describe_waiting() const {
+  std::vector<std::uint32_t> waiting;
+  for_each_node([&](const node::Node& node) {
+    if (!node.service_port().exited()) waiting.push_back(node.id());
+  });
+  std::vector<network::Waiter> stuck;
+  for (const auto& share : shares_) share->network->find_waiters(stuck);
+  return fmt::format("  still waiting: node{} {}\n{}", waiting.size() == 1 ? "" : "s",
+                     format_node_list(waiting),
+                     network::describe_stuck(fabric_->topology(), stuck));
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cpu/hart.hpp"
+#include "host/service.hpp"
+#include "machine/description.hpp"
+#include "machine/result.hpp"
+#include "machine/software.hpp"
+#include "sim/simulation.hpp"
+
+namespace weft::node {
+class Node;
+}
+
+namespace weft::machine {
+
+/// How to run. Only the time limit and the surroundings can change a result.
+struct RunOptions {
+  cpu::EngineKind engine = cpu::EngineKind::jit;
+  std::optional<std::uint32_t> threads;
+  sim::Time time_limit = sim::end_of_time;
+  host::Surroundings surroundings;
+  /// Called with the emulated time, several times a second. False interrupts the run.
+  std::function<bool(sim::Time)> on_progress;
+};
+
+/// An assembled machine with its software loaded. Any number can live in one process.
+class Machine {
+ public:
+  /// Throws an InputError.
+  Machine(Description description, const Workload& workload, const Home& home, RunOptions options);
+  ~Machine();
+
+  /// Runs to the end. Call it once, on the thread that made the machine.
+  Result run();
+
+  const Description& description() const { return description_; }
+  /// Every file that the machine was made from.
+  std::vector<Path> input_files() const;
+
+ private:
+  struct Share;
+
+  std::uint32_t nodes() const { return fabric_->topology().nodes(); }
+  void check_host_memory() const;
+  void assemble(sim::Partition& partition);
+  void disassemble();
+  sim::Time lookahead() const;
+  Status run_to_end();
+  void for_each_node(const std::function<void(const node::Node&)>& visit) const;
+  Result collect(Status status) const;
+  std::string describe_waiting() const;
+
+  Description description_;
+  std::shared_ptr<const network::Fabric> fabric_;
+  Software software_;
+  RunOptions options_;
+  host::Service service_;
+  sim::Simulation simulation_;
+  std::vector<std::unique_ptr<Share>> shares_;  ///< One a partition.
+  sim::Time reached_ = 0;
+};
+
+}  // namespace weft::machine

@@ -1,0 +1,162 @@
+#include "machine/machine_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "machine/yaml.hpp"
+#include "sim/names.hpp"
+
+namespace weft::machine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_extends = 32;
+
+class Reader {
+ public:
+  explicit Reader(const Home& home) : home_(home), parameters_(blank_.parameters()) {}
+
+  /// `name` was written at `place`, in a file in `directory`.
+  void read(const std::string& name, const Path& directory, const std::string& place) {
+    const auto [path, is_preset] = find(name, directory, place);
+    std::error_code error;
+    if (std::ranges::any_of(file_.paths, [&, &path = path](const Path& earlier) {
+          return fs::equivalent(earlier, path, error);
+        })) {
+      throw sim::InputError(fmt::format("{}: extends: '{}' ends up extending itself", place, name));
+    }
+    if (file_.paths.size() == most_extends) {
+      throw sim::InputError(
+          fmt::format("{}: extends: more than {} files extend each other", place, most_extends));
+    }
+    file_.paths.push_back(path);
+
+    const YamlFile yaml(path, "machine file");
+    Layer layer{yaml, is_preset};
+    collect(layer, yaml.root(), "");
+    if (layer.extends)
+      read(layer.extends->values.front(), path.parent_path(), layer.extends->place);
+    file_.settings.insert(file_.settings.end(), layer.settings.begin(), layer.settings.end());
+  }
+
+  MachineFile take() { return std::move(file_); }
+
+ private:
+  struct Layer {
+    const YamlFile& yaml;
+    bool is_preset;
+    std::vector<Setting> settings = {};
+    std::optional<Setting> extends = {};
+    std::map<std::string, std::string> places = {};  ///< Of the keys so far.
+  };
+
+  std::pair<Path, bool> find(const std::string& name, const Path& directory,
+                             const std::string& place) const {
+    const std::vector<std::string> presets = preset_names(home_);
+    const auto preset = std::ranges::find(presets, sim::folded(name), sim::folded);
+    if (preset != presets.end()) return {home_.presets() / (*preset + ".yaml"), true};
+    std::error_code error;
+    if (fs::exists(directory / name, error)) return {directory / name, false};
+    if (name.find_first_of("./") != std::string::npos) {
+      throw sim::InputError(
+          fmt::format("{}: there is no machine file {}", place, (directory / name).string()));
+    }
+    throw sim::InputError(fmt::format(
+        "{}: there is no preset or file '{}'; did you mean '{}'? The presets are {}", place, name,
+        presets[sim::nearest_name(name, presets)], fmt::join(presets, ", ")));
+  }
+
+  /// Only known sections are entered, so no nesting or alias can make this take long.
+  void collect(Layer& layer, const YAML::Node& section, const std::string& prefix) const {
+    if (section.IsNull()) return;
+    if (!section.IsMap()) {
+      throw sim::InputError(
+          fmt::format("{}: {}expected lines of the form 'key: value', with a space after the colon",
+                      layer.yaml.place(section),
+                      prefix.empty() ? "" : prefix.substr(0, prefix.size() - 1) + ": "));
+    }
+    for (const auto& entry : section) {
+      const std::string place = layer.yaml.place(entry.first);
+      const std::string key = prefix + layer.yaml.text(entry.first);
+      if (const auto [earlier, is_new] = layer.places.try_emplace(sim::folded(key), place);
+          !is_new) {
+        throw sim::InputError(
+            fmt::format("{}: {}: it is already set at {}", place, key, earlier->second));
+      }
+      if (is_section(key)) {
+        collect(layer, entry.second, key + ".");
+      } else if (sim::folded(key) == "extends") {
+        if (!entry.second.IsScalar())
+          throw sim::InputError(fmt::format("{}: extends: needs one preset or file", place));
+        layer.extends = Setting{.key = key, .values = {entry.second.Scalar()}, .place = place};
+      } else {
+        check_known(key, place, entry.second.IsMap());
+        layer.settings.push_back({key, values_of(layer.yaml, entry.second),
+                                  entry.second.IsSequence(), place, layer.is_preset});
+      }
+    }
+  }
+
+  static std::vector<std::string> values_of(const YamlFile& yaml, const YAML::Node& value) {
+    std::vector<std::string> values;
+    if (value.IsSequence()) {
+      for (const auto& entry : value) values.push_back(yaml.text(entry));
+    } else if (!value.IsNull()) {
+      values.push_back(yaml.text(value));
+    }
+    return values;
+  }
+
+  bool is_section(const std::string& key) const {
+    return std::ranges::any_of(parameters_.all(),
+                               [prefix = sim::folded(key) + "."](const sim::Parameter& parameter) {
+                                 return sim::folded(parameter.key).starts_with(prefix);
+                               });
+  }
+
+  void check_known(const std::string& key, const std::string& place, bool opens_section) const {
+    try {
+      parameters_.find(key);
+    } catch (const sim::InputError& error) {
+      std::vector<std::string> others{"extends"};
+      for (const sim::Parameter& parameter : parameters_.all())
+        others.push_back(parameter.key.substr(0, parameter.key.rfind('.')));
+      const std::string& nearest = others[sim::nearest_name(key, others)];
+      if (opens_section || (nearest == "extends" && sim::folded(key).starts_with("ex"))) {
+        throw sim::InputError(
+            fmt::format("{}: unknown key '{}'; did you mean '{}'?", place, key, nearest));
+      }
+      throw sim::InputError(fmt::format("{}: {}", place, error.what()));
+    }
+  }
+
+  const Home& home_;
+  Description blank_;
+  sim::Parameters parameters_;
+  MachineFile file_;
+};
+
+}  // namespace
+
+MachineFile read_machine_file(const std::string& name, const Home& home) {
+  Reader reader(home);
+  reader.read(name, "", "-m");
+  return reader.take();
+}
+
+std::vector<std::string> preset_names(const Home& home) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(home.presets(), error))
+    names.push_back(entry.path().stem());
+  if (names.empty())
+    throw sim::InputError(
+        fmt::format("weft is not fully installed: {} holds no presets", home.presets().string()));
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "machine/description.hpp"
+
+namespace weft::machine {
+
+struct MachineFile {
+  std::vector<Setting> settings;  ///< Those of the files that it extends come first.
+  std::vector<Path> paths;
+};
+
+/// Reads a preset or a YAML file. Throws an InputError that names the file and the line.
+MachineFile read_machine_file(const std::string& name, const Home& home);
+
+std::vector<std::string> preset_names(const Home& home);
+
+}  // namespace weft::machine

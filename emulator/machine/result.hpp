@@ -1,0 +1,44 @@
+// What a run gave. All but `host` repeats exactly.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "network/router/statistics.hpp"
+#include "sim/time.hpp"
+
+namespace weft::machine {
+
+enum class Status { ok, failed, fault, deadlock, time_limit, interrupted };
+
+/// Cycles, summed over all nodes. They add up to the nodes times the length of the run.
+struct CpuCycles {
+  std::uint64_t computing = 0, communicating = 0, waiting = 0;
+
+  std::uint64_t total() const { return computing + communicating + waiting; }
+};
+
+struct HostFigures {
+  std::string engine;
+  std::uint32_t threads = 1;
+  double seconds = 0;
+};
+
+struct Result {
+  Status status = Status::ok;
+  int exit_status = 0;
+  std::string message;  ///< Why it did not go well.
+
+  std::string topology, interface;
+  std::uint32_t nodes = 0;
+  sim::Time time = 0;
+  std::uint64_t instructions = 0, messages = 0;
+  CpuCycles cpu;
+  std::uint64_t coprocessor_busy_cycles = 0;
+  network::Statistics network;
+
+  HostFigures host;
+};
+
+}  // namespace weft::machine

@@ -1,0 +1,69 @@
+#include "machine/software.hpp"
+
+#include <fmt/format.h>
+
+#include "machine/executable.hpp"
+#include "machine/loader.hpp"
+#include "machine/node_list.hpp"
+#include "node/interfaces/designs.hpp"
+
+namespace weft::machine {
+namespace {
+
+std::vector<std::string> environment_of(const Workload& workload) {
+  std::vector<std::string> environment = workload.environment;
+  for (const std::string& entry : environment) {
+    if (entry.find('=') == std::string::npos || entry.starts_with('='))
+      throw sim::InputError(fmt::format("--env {}: write NAME=VALUE", entry));
+  }
+  // These come last, so that the user's own hide them. They keep the C library inside the sandbox.
+  environment.insert(environment.end(), {"TZ=UTC0", "TMPDIR=."});
+  return environment;
+}
+
+}  // namespace
+
+Software::Software(const Workload& workload, const Description& description, std::uint32_t nodes,
+                   const Home& home) {
+  const bool has_coprocessor = node::find_design(description.node.interface).has_coprocessor;
+  if (workload.bare && workload.kernel)
+    throw sim::InputError("--bare runs a program with no kernel, so it cannot go with --kernel");
+  if (workload.firmware && !has_coprocessor) {
+    throw sim::InputError(
+        fmt::format("--firmware needs a coprocessor, but node.interface is {}; add --set "
+                    "node.interface=coprocessor",
+                    description.node.interface));
+  }
+  const auto read = [this](const Path& path, std::string_view what) {
+    return read_executable(files_.emplace_back(path), what);
+  };
+  std::optional<Executable> kernel, firmware;
+  if (!workload.bare) kernel = read(workload.kernel.value_or(home.kernel()), "kernel");
+  if (workload.firmware || (has_coprocessor && !workload.bare))
+    firmware = read(workload.firmware.value_or(home.firmware()), "firmware");
+
+  const std::vector<std::string> environment = environment_of(workload);
+  const auto add_image = [&](const Path& program) {
+    images_.push_back(load({read(program, "program"), kernel ? &*kernel : nullptr,
+                            firmware ? &*firmware : nullptr, workload.arguments, environment,
+                            description.node.memory, description.seed}));
+  };
+  add_image(workload.program);
+  for (const std::string& placement : workload.placements) {
+    const std::size_t equals = placement.find('=');
+    if (equals == std::string::npos)
+      throw sim::InputError(
+          fmt::format("--place {}: write NODES=PROGRAM, as in 0,4-7=./worker", placement));
+    placement_.resize(nodes);
+    for (const std::uint32_t node :
+         parse_node_list(placement.substr(0, equals), nodes, "--place")) {
+      if (placement_[node] != 0)
+        throw sim::InputError(
+            fmt::format("--place {}: node {} already has a program", placement, node));
+      placement_[node] = static_cast<std::uint32_t>(images_.size());
+    }
+    add_image(placement.substr(equals + 1));
+  }
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "machine/description.hpp"
+#include "node/boot_image.hpp"
+
+namespace weft::machine {
+
+/// What the user wants the nodes to run.
+struct Workload {
+  Path program;
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;  ///< NAME=VALUE
+  std::vector<std::string> placements;   ///< NODES=PROGRAM, for nodes that run another program.
+  bool bare = false;
+  std::optional<Path> kernel, firmware;  ///< In place of weft's own.
+};
+
+/// The workload, loaded for one machine.
+class Software {
+ public:
+  /// Throws an InputError.
+  Software(const Workload& workload, const Description& description, std::uint32_t nodes,
+           const Home& home);
+
+  const node::BootImage& image_of(std::uint32_t node) const {
+    return images_[placement_.empty() ? 0 : placement_[node]];
+  }
+  const std::vector<Path>& files() const { return files_; }
+
+ private:
+  std::deque<node::BootImage> images_;
+  std::vector<std::uint32_t> placement_;
+  std::vector<Path> files_;
+};
+
+}  // namespace weft::machine

@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+weft_layer(report weft_machine)
+target_link_libraries(weft_report PRIVATE nlohmann_json::nlohmann_json)

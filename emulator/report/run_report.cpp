@@ -1,0 +1,74 @@
+#include "report/run_report.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <sstream>
+
+#include "report/table.hpp"
+#include "sim/quantity.hpp"
+
+namespace weft::report {
+namespace {
+
+constexpr int format_version = 1;
+
+}  // namespace
+
+std::string status_name(machine::Status status) {
+  constexpr std::array names{"ok", "failed", "fault", "deadlock", "time-limit", "interrupted"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string as_diagnostic(const std::string& message) {
+  std::string text;
+  std::istringstream lines(message);
+  for (std::string line; std::getline(lines, line);)
+    text += (line.starts_with(' ') ? "" : "weft: ") + line + '\n';
+  return text;
+}
+
+std::string run_summary(const machine::Result& result) {
+  const machine::CpuCycles& cpu = result.cpu;
+  return as_diagnostic(result.message) +
+         fmt::format(
+             "weft: {} after {} on {}, {}: {} instructions, {} messages\n"
+             "weft: CPUs {} computing, {} communicating, {} waiting; host {:.2f} s ({})\n",
+             status_name(result.status), sim::format_rounded(result.time, sim::Unit::picoseconds),
+             result.topology, result.interface, grouped(result.instructions),
+             grouped(result.messages), percent(cpu.computing, cpu.total()),
+             percent(cpu.communicating, cpu.total()), percent(cpu.waiting, cpu.total()),
+             result.host.seconds, result.host.engine);
+}
+
+Json run_json(const machine::Result& result) {
+  const network::Statistics& network = result.network;
+  return Json::object({
+      {"format", format_version},
+      {"status", status_name(result.status)},
+      {"exit_status", result.exit_status},
+      {"message", result.message},
+      {"topology", result.topology},
+      {"interface", result.interface},
+      {"nodes", result.nodes},
+      {"time_ps", result.time},
+      {"instructions", result.instructions},
+      {"messages", result.messages},
+      {"cpu", Json::object({{"computing_cycles", result.cpu.computing},
+                            {"communicating_cycles", result.cpu.communicating},
+                            {"waiting_cycles", result.cpu.waiting}})},
+      {"coprocessor_busy_cycles", result.coprocessor_busy_cycles},
+      {"network", Json::object({{"packets", network.packets},
+                                {"flits", network.flits},
+                                {"hops", network.hops},
+                                {"discards", network.discards},
+                                {"deflections", network.deflections},
+                                {"mean_latency_cycles", network.latency.mean()},
+                                {"most_latency_cycles", network.latency.most()}})},
+      {"host", Json::object({{"engine", result.host.engine},
+                             {"threads", result.host.threads},
+                             {"seconds", result.host.seconds}})},
+  });
+}
+
+}  // namespace weft::report

@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp *.f90)
+weft_node_programs(examples SOURCES ${sources})
