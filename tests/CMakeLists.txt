@@ -17,6 +17,15 @@ function(weft_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 endfunction()
 
+# For tests that run weft's commands as a user would.
+find_package(nlohmann_json REQUIRED)
+add_library(weft_test_shell STATIC support/shell.cpp)
+target_include_directories(weft_test_shell PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_test_shell PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(weft_test_shell PRIVATE -O0)
+target_compile_definitions(weft_test_shell PRIVATE WEFT_BUILD="${PROJECT_BINARY_DIR}" WEFT_SOURCE="${PROJECT_SOURCE_DIR}")
+add_dependencies(weft_test_shell weft toolchain)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)
