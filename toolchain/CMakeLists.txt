@@ -29,7 +29,7 @@ set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
 
 file(GLOB library CONFIGURE_DEPENDS library/*.cpp)
 add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
-set(libraries -lweft)
+add_subdirectory(mpi)
 
 # A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
 function(machine_mode_program name code_at code_end data_at data_end)
@@ -48,9 +48,11 @@ machine_mode_program(kernel 0x1000 0x5000 0x5000 0x7000 messaging/basics.cpp)
 machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 ${matching})
 
 function(compiler_driver name compiler package)
+  list(JOIN ARGN " " options)
   configure_file(drivers/weft-cc.in ${WEFT_STAGE}/bin/${name} @ONLY)
 endfunction()
 
 compiler_driver(weft-cc riscv64-linux-gnu-gcc gcc-riscv64-linux-gnu)
 compiler_driver(weft-c++ riscv64-linux-gnu-g++ g++-riscv64-linux-gnu)
-compiler_driver(weft-fc riscv64-linux-gnu-gfortran gfortran-riscv64-linux-gnu)
+# Through mpif.h, one MPI call takes buffers of many types.
+compiler_driver(weft-fc riscv64-linux-gnu-gfortran gfortran-riscv64-linux-gnu -fallow-argument-mismatch)

@@ -1,0 +1,96 @@
+#!/bin/bash
+# usage: check.sh BIN_DIRECTORY CHECK [ARGUMENT...]
+set -euo pipefail
+
+PATH=$1:$PATH
+here=$(dirname "$(readlink -f "$0")")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+interfaces=(blind-dma user-level coprocessor)
+
+# build SOURCE OUTPUT C_COMPILER C++_COMPILER FORTRAN_COMPILER
+build() {
+  case $1 in
+    *.c) "$3" -w "$here/programs/$1" -o "$2" ;;
+    *.cpp) "$4" -std=c++20 "$here/programs/$1" -o "$2" ;;
+    *) "$5" -w "$here/programs/$1" -o "$2" ;;
+  esac
+}
+build_guest() { build "$1" guest weft-cc weft-c++ weft-fc; }
+
+# run RANKS WEFT_ARGUMENT...
+run() { weft run -t "fat-tree:$1" --set network.model=packet "${@:2}"; }
+
+# like_mpich SOURCE RANKS [ARGUMENT...]
+like_mpich() {
+  build "$1" host mpicc.mpich mpicxx.mpich mpif90.mpich
+  mpiexec.mpich -n "$2" ./host "${@:3}" >expected
+  test -s expected
+  build_guest "$1"
+  for interface in "${interfaces[@]}"; do
+    run "$2" --set "node.interface=$interface" ./guest "${@:3}" | diff expected -
+  done
+}
+
+# Large teams and special hardware have algorithms of their own. The program checks itself.
+algorithms() {
+  build_guest collectives.cpp
+  run 43 --set network.multicast=unicast ./guest 1 40
+  run 9 --set network.multicast=unicast ./guest 4200
+  run 35 --set network.multicast=shortest ./guest 1 130
+  run 7 --set node.interface=user-level ./guest 1 3
+  run 7 --set messaging.protocol=synchronous ./guest 1
+}
+
+# expect_failure MISTAKE STATUS MESSAGE
+expect_failure() {
+  local status=0
+  run 2 ./guest "$1" 2>errors || status=$?
+  cat errors
+  test "$status" = "$2"
+  grep -qF -- "$3" errors
+}
+
+messages() {
+  build_guest mistakes.c
+  expect_failure early 15 'MPI_Barrier: MPI_ERR_OTHER: other error: called before MPI_Init'
+  expect_failure rank 6 'rank 1, MPI_Send: MPI_ERR_RANK: invalid rank: rank 2 is not between 0 and 1'
+  expect_failure truncation 14 'rank 1, MPI_Recv: MPI_ERR_TRUNCATE: message truncated: 16 bytes were sent, and the buffer holds 12 (from rank 0, tag 4)'
+  expect_failure type 3 'rank 1, MPI_Recv: MPI_ERR_TYPE: invalid datatype: the types do not match: sent as 4-byte integers, received as 4-byte reals'
+  expect_failure order 3 'received as another mixture'
+  expect_failure count 14 'rank 1, MPI_Bcast: MPI_ERR_TRUNCATE'
+  expect_failure reals 3 'rank 1, MPI_Bcast: MPI_ERR_TYPE'
+  expect_failure epoch 50 'rank 1, MPI_Put: MPI_ERR_RMA_SYNC'
+  expect_failure range 54 'rank 1, MPI_Win_fence: MPI_ERR_RMA_RANGE'
+  expect_failure abort 42 'rank 1 called MPI_Abort with error code 42'
+  run 2 ./guest none
+  run 2 --env WEFT_MPI_CHECK_TYPES=0 ./guest type
+}
+
+absent_call() {
+  echo '#include <mpi.h>
+        int main(void) { return MPI_File_delete("name", MPI_INFO_NULL); }' >absent.c
+  weft-cc -std=c89 -pedantic -Wall -Werror -c absent.c
+  if weft-cc absent.o 2>errors; then exit 1; fi
+  grep -q "undefined reference to .MPI_File_delete" errors
+}
+
+memory() {
+  build_guest scale.c
+  local small large
+  small=$(run 512 ./guest)
+  large=$(run 1024 ./guest)
+  test "$small" -gt 0
+  test "$large" -le "$small"
+}
+
+# find_package CMAKE_ARGUMENT...
+find_package() {
+  cmake -S "$here/find_package" -B user -G Ninja "-DPROGRAMS=$here/programs" "$@"
+  cmake --build user
+  for program in user/in_*; do run 4 "$program"; done
+}
+
+"${@:2}"

@@ -1,0 +1,27 @@
+C     mpif.h in fixed form, with buffers of several types in one file.
+      PROGRAM HEADER
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER RANK, E, N, TOTAL, BOTH
+      INTEGER(KIND=MPI_ADDRESS_KIND) PLACES(2)
+      DOUBLE PRECISION X
+      CHARACTER*5 WORD
+      VOLATILE N, X
+      CALL MPI_INIT(E)
+      CALL MPI_COMM_RANK(MPI_COMM_WORLD, RANK, E)
+      CALL MPI_REDUCE(RANK, TOTAL, 1, MPI_INTEGER, MPI_SUM, 0,
+     &                MPI_COMM_WORLD, E)
+      WORD = 'wrong'
+      IF (RANK .EQ. 1) WORD = 'right'
+      CALL MPI_BCAST(WORD, 5, MPI_CHARACTER, 1, MPI_COMM_WORLD, E)
+      N = 10 * RANK
+      X = 0.5D0 * RANK
+      CALL MPI_GET_ADDRESS(N, PLACES(1), E)
+      CALL MPI_GET_ADDRESS(X, PLACES(2), E)
+      CALL MPI_TYPE_CREATE_STRUCT(2, (/1, 1/), PLACES,
+     &     (/MPI_INTEGER, MPI_DOUBLE_PRECISION/), BOTH, E)
+      CALL MPI_TYPE_COMMIT(BOTH, E)
+      CALL MPI_BCAST(MPI_BOTTOM, 1, BOTH, 1, MPI_COMM_WORLD, E)
+      IF (RANK .EQ. 0) PRINT *, TOTAL, ' ', WORD, N, X
+      CALL MPI_FINALIZE(E)
+      END

@@ -1,0 +1,111 @@
+/* MPI 3.1 for programs on weft's nodes. See docs/mpi.md. */
+#ifndef WEFT_MPI_H
+#define WEFT_MPI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Handles are integers, and the same in C and Fortran. */
+typedef int MPI_Comm;
+typedef int MPI_Group;
+typedef int MPI_Datatype;
+typedef int MPI_Op;
+typedef int MPI_Errhandler;
+typedef int MPI_Info;
+typedef int MPI_Request;
+typedef int MPI_Message;
+typedef int MPI_Win;
+typedef int MPI_File;
+
+typedef int MPI_Fint;
+typedef long MPI_Aint;
+__extension__ typedef long long MPI_Offset;
+__extension__ typedef long long MPI_Count;
+
+/* Laid out as Fortran's array of MPI_STATUS_SIZE integers. */
+typedef struct MPI_Status {
+  int MPI_SOURCE;
+  int MPI_TAG;
+  int MPI_ERROR;
+  int weft_cancelled;
+  unsigned weft_bytes[2];
+} MPI_Status;
+
+typedef void MPI_User_function(void* invec, void* inoutvec, int* len, MPI_Datatype* datatype);
+typedef int MPI_Grequest_query_function(void* extra_state, MPI_Status* status);
+typedef int MPI_Grequest_free_function(void* extra_state);
+typedef int MPI_Grequest_cancel_function(void* extra_state, int complete);
+
+typedef void MPI_Handler_function(int* handle, int* errorcode, ...);
+typedef MPI_Handler_function MPI_Comm_errhandler_function, MPI_Comm_errhandler_fn;
+typedef MPI_Handler_function MPI_Win_errhandler_function, MPI_Win_errhandler_fn;
+
+typedef int MPI_Copy_function(int handle, int keyval, void* extra_state, void* attribute_val_in,
+                              void* attribute_val_out, int* flag);
+typedef int MPI_Delete_function(int handle, int keyval, void* attribute_val, void* extra_state);
+typedef MPI_Copy_function MPI_Comm_copy_attr_function;
+typedef MPI_Delete_function MPI_Comm_delete_attr_function;
+typedef MPI_Copy_function MPI_Type_copy_attr_function;
+typedef MPI_Delete_function MPI_Type_delete_attr_function;
+typedef MPI_Copy_function MPI_Win_copy_attr_function;
+typedef MPI_Delete_function MPI_Win_delete_attr_function;
+
+MPI_Copy_function MPI_NULL_COPY_FN, MPI_DUP_FN;
+MPI_Delete_function MPI_NULL_DELETE_FN;
+#define MPI_COMM_NULL_COPY_FN MPI_NULL_COPY_FN
+#define MPI_COMM_DUP_FN MPI_DUP_FN
+#define MPI_COMM_NULL_DELETE_FN MPI_NULL_DELETE_FN
+#define MPI_TYPE_NULL_COPY_FN MPI_NULL_COPY_FN
+#define MPI_TYPE_DUP_FN MPI_DUP_FN
+#define MPI_TYPE_NULL_DELETE_FN MPI_NULL_DELETE_FN
+#define MPI_WIN_NULL_COPY_FN MPI_NULL_COPY_FN
+#define MPI_WIN_DUP_FN MPI_DUP_FN
+#define MPI_WIN_NULL_DELETE_FN MPI_NULL_DELETE_FN
+
+/* Special addresses. Those that are not null are Fortran's variables of the same names. */
+extern MPI_Fint mpi_in_place_, mpi_unweighted_, mpi_weights_empty_;
+extern MPI_Fint mpi_status_ignore_[], mpi_statuses_ignore_[];
+#define MPI_BOTTOM ((void*)0)
+#define MPI_IN_PLACE ((void*)&mpi_in_place_)
+#define MPI_STATUS_IGNORE ((MPI_Status*)0)
+#define MPI_STATUSES_IGNORE ((MPI_Status*)0)
+#define MPI_F_STATUS_IGNORE (mpi_status_ignore_)
+#define MPI_F_STATUSES_IGNORE (mpi_statuses_ignore_)
+#define MPI_UNWEIGHTED (&mpi_unweighted_)
+#define MPI_WEIGHTS_EMPTY (&mpi_weights_empty_)
+
+#define MPI_Comm_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Comm_f2c(handle) ((MPI_Comm)(handle))
+#define MPI_Group_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Group_f2c(handle) ((MPI_Group)(handle))
+#define MPI_Type_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Type_f2c(handle) ((MPI_Datatype)(handle))
+#define MPI_Op_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Op_f2c(handle) ((MPI_Op)(handle))
+#define MPI_Errhandler_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Errhandler_f2c(handle) ((MPI_Errhandler)(handle))
+#define MPI_Info_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Info_f2c(handle) ((MPI_Info)(handle))
+#define MPI_Request_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Request_f2c(handle) ((MPI_Request)(handle))
+#define MPI_Message_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Message_f2c(handle) ((MPI_Message)(handle))
+#define MPI_Win_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_Win_f2c(handle) ((MPI_Win)(handle))
+#define MPI_File_c2f(handle) ((MPI_Fint)(handle))
+#define MPI_File_f2c(handle) ((MPI_File)(handle))
+
+#include "weft/mpi_absent.h"
+#include "weft/mpi_calls.h"
+#include "weft/mpi_constants.h"
+#include "weft/pmpi_calls.h"
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,18 @@
+# libmpi, with the headers and the module that go with it.
+include(generate.cmake)
+
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+generate_mpi("${sources}" ${PROJECT_SOURCE_DIR}/include/weft ${WEFT_HOME}/include)
+
+add_library(mpi STATIC ${sources})
+target_include_directories(mpi PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# C and C++ programs need no Fortran compiler.
+find_program(WEFT_FORTRAN riscv64-linux-gnu-gfortran)
+if(WEFT_FORTRAN)
+  add_custom_command(
+    OUTPUT mpi_module.o
+    COMMAND ${WEFT_FORTRAN} -O2 -ffunction-sections -I${WEFT_HOME}/include -J${WEFT_HOME}/include -c mpi.f90 -o mpi_module.o
+    DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/mpi.f90 ${WEFT_HOME}/include/mpif.h)
+  target_sources(mpi PRIVATE mpi_module.o)
+endif()

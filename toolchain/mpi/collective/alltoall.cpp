@@ -1,0 +1,211 @@
+// All-to-all and neighbourhood collectives.
+#include "mpi/collective/algorithms.hpp"
+
+namespace weft::mpi {
+namespace {
+
+/// Longer parts are not worth forwarding to save messages.
+constexpr std::size_t longest_for_bruck = 256;
+
+/// Every rank meets every other once, with a different partner in each step.
+Task pairwise(const Team& team, const Parts& out, const Parts& in, bool in_place) {
+  const Team remote = team.remote();
+  const int steps = std::max(team.size(), remote.size());
+  Array<Task> tasks;
+  for (int step = 0; step < steps; ++step) {
+    const int peer = (step - team.rank() + steps) % steps;
+    if (peer == team.rank() && !team.comm().inter) {
+      if (!in_place) copy(out[peer], in[peer]);
+    } else if (peer < remote.size()) {
+      Packed data = in_place ? Packed::snapshot(in[peer]) : Packed::reading(out[peer]);
+      if (in[peer].bytes() != 0) tasks.push_back(receive_directly(remote, peer, in[peer]));
+      if (data.bytes() != 0) tasks.push_back(send_directly(remote, peer, std::move(data)));
+    }
+    if (tasks.size() >= direct_window || step == steps - 1) co_await join(tasks);
+  }
+}
+
+/// Copies `count` blocks of `bytes`, which lie at the given steps.
+void copy_blocks(char* to, std::ptrdiff_t to_step, const char* from, std::ptrdiff_t from_step,
+                 std::size_t count, std::size_t bytes) {
+  const auto copy_as = [&]<typename Word>(Word) {
+    for (; count > 0; --count, to += to_step, from += from_step) {
+      for (std::size_t i = 0; i < bytes; i += sizeof(Word)) {
+        std::memcpy(std::assume_aligned<sizeof(Word)>(to + i),
+                    std::assume_aligned<sizeof(Word)>(from + i), sizeof(Word));
+      }
+    }
+  };
+  const auto bits =
+      reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes;
+  if (bytes <= 64 && bits % 8 == 0) return copy_as(std::uint64_t{});
+  if (bytes <= 64 && bits % 4 == 0) return copy_as(std::uint32_t{});
+  for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, bytes);
+}
+
+/// The blocks whose index has a certain digit: runs of `run` bytes, `period` apart.
+struct Digit {
+  std::size_t start, run, period, total;
+
+  std::size_t whole_runs() const { return (total - start + period - run) / period; }
+  std::size_t rest() const { return total - std::min(start + whole_runs() * period, total); }
+  std::size_t bytes() const { return whole_runs() * run + rest(); }
+
+  void pack(const char* blocks, char* to) const {
+    copy_blocks(to, std::ptrdiff_t(run), blocks + start, std::ptrdiff_t(period), whole_runs(), run);
+    copy_bytes(to + whole_runs() * run, blocks + total - rest(), rest());
+  }
+  void unpack(const char* from, char* blocks) const {
+    copy_blocks(blocks + start, std::ptrdiff_t(period), from, std::ptrdiff_t(run), whole_runs(),
+                run);
+    copy_bytes(blocks + total - rest(), from + whole_runs() * run, rest());
+  }
+};
+
+/// Bruck's algorithm. Block i is for the rank i places on, and gets there one digit of i at a time.
+/// A larger radix sends more messages, and forwards less.
+Task bruck(const Team& team, const char* out, char* in, std::size_t each) {
+  constexpr int radix = 8;
+  const int size = team.size(), rank = team.rank();
+  const std::size_t total = to_size(size) * each, before = to_size(rank) * each;
+  const Scratch blocks(total);
+  std::memcpy(blocks.data(), out + before, total - before);
+  std::memcpy(blocks.data() + total - before, out, before);
+  for (int weight = 1; weight < size; weight *= radix) {
+    const std::size_t run = to_size(weight) * each;
+    const Scratch outgoing(Digit{run, run, radix * run, total}.bytes());
+    for (int distance = weight; distance < std::min(radix * weight, size); distance += weight) {
+      const Digit digit{to_size(distance) * each, run, radix * run, total};
+      // The result's buffer is free until the end.
+      const Team::Step receipt = team.receive((rank - distance + size) % size, in, digit.bytes());
+      digit.pack(blocks.data(), outgoing.data());
+      co_await team.send((rank + distance) % size, outgoing.data(), digit.bytes());
+      co_await receipt;
+      digit.unpack(in, blocks.data());
+    }
+  }
+  // Block i now comes from the rank i places back.
+  const auto step = static_cast<std::ptrdiff_t>(each);
+  copy_blocks(in + before, -step, blocks.data(), step, to_size(rank) + 1, each);
+  copy_blocks(in + total - each, -step, blocks.data() + before + each, step,
+              to_size(size - rank - 1), each);
+}
+
+Task alltoall(Team team, Parts out, Parts in, bool in_place) {
+  if (in_place) team.comm().check_intra();
+  const bool short_parts = in.are_equal() && in[0].bytes() <= longest_for_bruck;
+  if (!short_parts || team.size() <= small_team / 2 || team.comm().inter) {
+    co_await pairwise(team, out, in, in_place);
+    co_return;
+  }
+  const Buffer first = in_place ? in[0] : out[0];
+  raise_if(check_arrival(in[0], first.signature(), first.bytes()));
+  if (first.bytes() != in[0].bytes())
+    fail(MPI_ERR_COUNT, "a part to send is shorter than one to receive");
+  team.carry(in.type());
+  const Packed from = Packed::reading((in_place ? in : out).together(team.size()));
+  const Packed to = Packed::writing(in.together(team.size()));
+  if (first.bytes() != 0) co_await bruck(team, from.data(), to.data(), first.bytes());
+  to.deliver();
+}
+
+const Topology& topology_of(const Team& team) {
+  if (!team.comm().topology) fail(MPI_ERR_TOPOLOGY, "the communicator has no topology");
+  return *team.comm().topology;
+}
+
+int in_degree(const Team& team) { return topology_of(team).sources.count(); }
+int out_degree(const Team& team) { return topology_of(team).destinations.count(); }
+
+/// With `same_for_all`, every neighbour gets the first part of `out`.
+Task with_neighbours(Team team, Parts out, Parts in, bool same_for_all) {
+  const Topology& topology = topology_of(team);
+  Array<Task> tasks;
+  // In a ring of one or two, both neighbours are one rank, whose first message comes from above.
+  const int flip = topology.kind == MPI_CART ? 1 : 0;
+  for (int i = 0; i < topology.sources.count(); ++i) {
+    tasks.push_back(receive_directly(team, topology.sources[i ^ flip], in[i ^ flip]));
+  }
+  for (int i = 0; i < topology.destinations.count(); ++i) {
+    tasks.push_back(
+        send_directly(team, topology.destinations[i], Packed::reading(out[same_for_all ? 0 : i])));
+  }
+  co_await join(tasks);
+}
+
+/// Equal parts for `count` ranks. With none, the buffer is not looked at.
+Parts equal(const void* data, int each, MPI_Datatype type, int count = 1) {
+  return count == 0 ? Parts() : Parts::equal(Buffer::checked(data, each, type));
+}
+
+}  // namespace
+
+namespace api {
+
+Task MPI_Alltoall(const void* out, int out_count, MPI_Datatype out_type, void* in, int in_count,
+                  MPI_Datatype in_type, const Team& team) {
+  const bool in_place = out == MPI_IN_PLACE;
+  return alltoall(team, in_place ? Parts() : equal(out, out_count, out_type),
+                  equal(in, in_count, in_type), in_place);
+}
+
+Task MPI_Alltoallv(const void* out, const int* out_counts, const int* out_places,
+                   MPI_Datatype out_type, void* in, const int* in_counts, const int* in_places,
+                   MPI_Datatype in_type, const Team& team) {
+  const bool in_place = out == MPI_IN_PLACE;
+  const int peers = team.comm().peers->size();
+  return alltoall(team,
+                  in_place ? Parts() : Parts::varying(out, out_counts, out_places, out_type, peers),
+                  Parts::varying(in, in_counts, in_places, in_type, peers), in_place);
+}
+
+Task MPI_Alltoallw(const void* out, const int* out_counts, const int* out_places,
+                   const MPI_Datatype* out_types, void* in, const int* in_counts,
+                   const int* in_places, const MPI_Datatype* in_types, const Team& team) {
+  const bool in_place = out == MPI_IN_PLACE;
+  const int peers = team.comm().peers->size();
+  return alltoall(team,
+                  in_place ? Parts() : Parts::typed(out, out_counts, out_places, out_types, peers),
+                  Parts::typed(in, in_counts, in_places, in_types, peers), in_place);
+}
+
+Task MPI_Neighbor_allgather(const void* out, int out_count, MPI_Datatype out_type, void* in,
+                            int in_count, MPI_Datatype in_type, const Team& team) {
+  return with_neighbours(team, equal(out, out_count, out_type, out_degree(team)),
+                         equal(in, in_count, in_type, in_degree(team)), true);
+}
+
+Task MPI_Neighbor_allgatherv(const void* out, int out_count, MPI_Datatype out_type, void* in,
+                             const int* counts, const int* places, MPI_Datatype in_type,
+                             const Team& team) {
+  return with_neighbours(team, equal(out, out_count, out_type, out_degree(team)),
+                         Parts::varying(in, counts, places, in_type, in_degree(team)), true);
+}
+
+Task MPI_Neighbor_alltoall(const void* out, int out_count, MPI_Datatype out_type, void* in,
+                           int in_count, MPI_Datatype in_type, const Team& team) {
+  return with_neighbours(team, equal(out, out_count, out_type, out_degree(team)),
+                         equal(in, in_count, in_type, in_degree(team)), false);
+}
+
+Task MPI_Neighbor_alltoallv(const void* out, const int* out_counts, const int* out_places,
+                            MPI_Datatype out_type, void* in, const int* in_counts,
+                            const int* in_places, MPI_Datatype in_type, const Team& team) {
+  return with_neighbours(team,
+                         Parts::varying(out, out_counts, out_places, out_type, out_degree(team)),
+                         Parts::varying(in, in_counts, in_places, in_type, in_degree(team)), false);
+}
+
+Task MPI_Neighbor_alltoallw(const void* out, const int* out_counts, const MPI_Aint* out_places,
+                            const MPI_Datatype* out_types, void* in, const int* in_counts,
+                            const MPI_Aint* in_places, const MPI_Datatype* in_types,
+                            const Team& team) {
+  return with_neighbours(team,
+                         Parts::typed(out, out_counts, out_places, out_types, out_degree(team)),
+                         Parts::typed(in, in_counts, in_places, in_types, in_degree(team)), false);
+}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/collective/alltoall.inc"

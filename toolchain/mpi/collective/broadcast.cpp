@@ -1,0 +1,146 @@
+// Barrier and broadcast.
+#include "mpi/collective/algorithms.hpp"
+#include "mpi/collective/tree.hpp"
+
+namespace weft::mpi {
+namespace {
+
+/// Below this, a tree has no more steps than a multicast.
+constexpr int fewest_for_multicast = 4;
+
+/// A multicast must wait for all ranks to be ready. From this many bytes it makes up for that.
+constexpr std::size_t least_for_multicast = 1024;
+
+bool can_multicast(const Team& team) {
+  return team.size() >= fewest_for_multicast && messaging::has_multicast();
+}
+
+Task down_tree(const Team& team, void* data, std::size_t bytes, int root) {
+  const Tree tree(team, root);
+  if (!tree.is_root()) co_await team.receive(tree.parent(), data, bytes);
+  for (int distance = tree.farthest_child(); distance > 0; distance /= 2) {
+    co_await team.send(tree.child(distance), data, bytes);
+  }
+}
+
+/// Van de Geijn's: no rank sends more than about twice the data, where a tree's root sends it once
+/// for each level.
+Task scatter_and_share(const Team& team, void* data, std::size_t bytes, int root) {
+  const Tree tree(team, root);
+  const std::size_t words = bytes / sizeof(long) / to_size(team.size()) + 1;
+  const Pieces pieces{static_cast<char*>(data), bytes, words * sizeof(long), nullptr};
+  const int own = tree.position();
+  if (!tree.is_root())
+    co_await team.receive(tree.parent(), pieces.at(own), pieces.length(own, tree.extent()));
+  for (int distance = tree.farthest_child(); distance > 0; distance /= 2) {
+    co_await team.send(tree.child(distance), pieces.at(own + distance),
+                       pieces.length(own + distance, tree.extent_of_child(distance)));
+  }
+  // The root's buffer may be read-only.
+  const Scratch copy(tree.is_root() ? bytes : 0);
+  Pieces shared = pieces;
+  if (tree.is_root()) shared.data = static_cast<char*>(std::memcpy(copy.data(), data, bytes));
+  co_await share_pieces(team, shared, root);
+}
+
+Task send_multicast(const Team& team, const void* data, std::size_t bytes) {
+  Array<int> nodes;  // None means all.
+  for (int rank = 0; team.size() < messaging::node_count() && rank < team.size(); ++rank) {
+    if (rank != team.rank()) nodes.push_back(team.group().node_of(rank));
+  }
+  co_await team.multicast(nodes.data(), nodes.count(), data, bytes);
+}
+
+/// Multicasts have no flow control, so with `ask_first` the root waits to hear that all are ready.
+Task by_multicast(const Team& team, void* data, std::size_t bytes, int root, bool ask_first) {
+  const Reduction nothing;
+  if (team.rank() == root) {
+    if (ask_first) co_await reduce(team, nullptr, nullptr, 0, nothing, root);
+    co_await send_multicast(team, data, bytes);
+  } else {
+    const Team::Step receipt = team.receive_multicast(root, data, bytes);
+    if (ask_first) co_await reduce(team, nullptr, nullptr, 0, nothing, root);
+    co_await receipt;
+  }
+}
+
+Task by_messages(const Team& team, void* data, std::size_t bytes, int root) {
+  // A piece for each rank has to be worth a message.
+  const bool in_pieces =
+      team.size() >= 8 && bytes >= std::max(4 * long_data, 256 * to_size(team.size()));
+  return in_pieces ? scatter_and_share(team, data, bytes, root)
+                   : down_tree(team, data, bytes, root);
+}
+
+void by_control_network(const Team& team, void* data, std::size_t bytes, int root) {
+  std::uint64_t word = 0;
+  if (team.rank() == root) std::memcpy(&word, data, bytes);
+  word = combine(messaging::Combine::bit_or, false, word);
+  if (team.rank() != root) std::memcpy(data, &word, bytes);
+}
+
+}  // namespace
+
+Task barrier(const Team& team) {
+  if (team.has_control_network()) {
+    combine(messaging::Combine::bit_or, false, 0);
+  } else {
+    const Reduction nothing;
+    co_await allreduce(team, nullptr, nullptr, 0, nothing);
+  }
+}
+
+Task broadcast(const Team& team, void* data, std::size_t bytes, int root) {
+  if (bytes == 0) return {};
+  if (bytes <= sizeof(std::uint64_t) && team.has_control_network()) {
+    by_control_network(team, data, bytes, root);
+    return {};
+  }
+  if (bytes >= least_for_multicast && can_multicast(team))
+    return by_multicast(team, data, bytes, root, true);
+  return by_messages(team, data, bytes, root);
+}
+
+Task release(const Team& team, void* data, std::size_t bytes, int root) {
+  if (can_multicast(team))
+    return by_multicast(team, data, bytes, root, bytes >= least_for_multicast);
+  return by_messages(team, data, bytes, root);
+}
+
+namespace api {
+
+Task MPI_Barrier(Team team) {
+  if (!team.comm().inter) {
+    co_await barrier(team);
+    co_return;
+  }
+  const Team remote = team.remote();
+  const Reduction nothing;
+  co_await reduce(team, nullptr, nullptr, 0, nothing, 0);
+  if (team.rank() == 0) co_await exchange(remote, 0, nullptr, 0, 0, nullptr, 0);
+  co_await release(team, nullptr, 0, 0);
+}
+
+Task MPI_Bcast(void* data, int count, MPI_Datatype type, int root, Team team) {
+  team.check_root(root);
+  if (root == MPI_PROC_NULL) co_return;
+  const Buffer buffer = Buffer::checked(data, count, type);
+  team.carry(*buffer.type);
+  const bool sends = team.is_root(root);
+  const Packed packed = sends ? Packed::reading(buffer) : Packed::writing(buffer);
+  if (root == MPI_ROOT) {
+    co_await team.remote().send(0, packed.data(), packed.bytes());
+    co_return;
+  }
+  if (team.comm().inter) {
+    if (team.rank() == 0) co_await team.remote().receive(root, packed.data(), packed.bytes());
+    root = 0;
+  }
+  co_await broadcast(team, packed.data(), packed.bytes(), root);
+  if (!sends) packed.deliver();
+}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/collective/broadcast.inc"

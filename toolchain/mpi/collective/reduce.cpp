@@ -1,0 +1,337 @@
+// Reductions and scans. Operands are always combined in the order of their ranks, and each result
+// comes from one expression, so that all ranks get the same bits.
+#include <optional>
+
+#include "mpi/collective/algorithms.hpp"
+#include "mpi/collective/tree.hpp"
+
+namespace weft::mpi {
+namespace {
+
+using messaging::Combine;
+
+std::optional<Combine> combine_for(MPI_Op op, bool is_signed) {
+  switch (op) {
+    case MPI_SUM:
+      return Combine::add;
+    case MPI_MIN:
+      return is_signed ? Combine::min : Combine::min_unsigned;
+    case MPI_MAX:
+      return is_signed ? Combine::max : Combine::max_unsigned;
+    case MPI_BAND:
+    case MPI_LAND:
+      return Combine::bit_and;
+    case MPI_BOR:
+    case MPI_LOR:
+      return Combine::bit_or;
+    case MPI_BXOR:
+    case MPI_LXOR:
+      return Combine::bit_xor;
+    default:
+      return std::nullopt;
+  }
+}
+
+/// Reduces a few integers on the control network, one at a time. False if it cannot.
+bool try_control_network(const Team& team, const char* in, char* out, std::size_t bytes,
+                         const Reduction& reduction, bool scan) {
+  constexpr std::size_t most_words = 4;
+  if (bytes == 0 || !team.has_control_network()) return false;
+  const Datatype& type = reduction.type();
+  const std::size_t size = to_size(type.size);
+  const bool is_signed = type.family == Family::signed_integer;
+  const bool whole_number =
+      is_signed || type.family == Family::unsigned_integer || type.family == Family::logical;
+  const std::optional how = combine_for(reduction.op(), is_signed);
+  if (!how || !whole_number || size > sizeof(std::uint64_t) || bytes > most_words * size)
+    return false;
+  if (scan && team.group().compare(*Comm::find(MPI_COMM_WORLD).group) != MPI_IDENT) return false;
+  const bool logical = reduction.op() >= MPI_LAND && reduction.op() <= MPI_LXOR;
+  const std::size_t unused_bits = 64 - 8 * size;
+  for (std::size_t offset = 0; offset < bytes; offset += size) {
+    std::uint64_t word = 0;
+    copy_bytes(&word, in + offset, size);
+    if (is_signed)
+      word =
+          static_cast<std::uint64_t>(static_cast<std::int64_t>(word << unused_bits) >> unused_bits);
+    word = combine(*how, scan, logical ? word != 0 : word);
+    copy_bytes(out + offset, &word, size);
+  }
+  return true;
+}
+
+Task reduce_and_release(const Team& team, const char* in, char* out, std::size_t bytes,
+                        const Reduction& reduction) {
+  co_await reduce(team, in, out, bytes, reduction, 0);
+  co_await release(team, out, bytes, 0);
+}
+
+struct Share {
+  std::size_t offset, bytes;
+};
+
+/// A power of two of the ranks, which have one partner for each bit. To leave that many, the first
+/// ranks pair up, and the odd one of each pair stands for both.
+class Butterfly {
+ public:
+  explicit Butterfly(const Team& team) {
+    while (2 * size_ <= team.size()) size_ *= 2;
+    pairs_ = team.size() - size_;
+    index_ = team.rank() < 2 * pairs_ ? team.rank() / 2 : team.rank() - pairs_;
+  }
+
+  bool is_paired(int rank) const { return rank < 2 * pairs_; }
+  int size() const { return size_; }
+  bool leads(int bit) const { return (index_ & bit) == 0; }
+
+  int partner(int bit) const {
+    const int index = index_ ^ bit;
+    return index < pairs_ ? 2 * index + 1 : index + pairs_;
+  }
+
+  /// What this rank keeps in a round, and what its partner does. Without an `item` size, both
+  /// keep everything.
+  struct Shares {
+    Share kept, given;
+  };
+  Shares shares(int bit, std::size_t bytes, std::size_t item) const {
+    Shares both{{0, bytes}, {0, bytes}};
+    for (int round = 1; item != 0 && round <= bit; round *= 2) {
+      const Share low{both.kept.offset, both.kept.bytes / item / 2 * item};
+      const Share high{low.offset + low.bytes, both.kept.bytes - low.bytes};
+      both = leads(round) ? Shares{low, high} : Shares{high, low};
+    }
+    return both;
+  }
+
+ private:
+  int size_ = 1, pairs_, index_;
+};
+
+/// Recursive doubling. With `halve` it is Rabenseifner's algorithm: partners split what they have,
+/// each reduces one half, and then they retrace their steps.
+Task by_butterfly(const Team& team, const char* in, char* out, std::size_t bytes,
+                  const Reduction& reduction, bool halve) {
+  const Butterfly butterfly(team);
+  const bool paired = butterfly.is_paired(team.rank());
+  if (paired && team.rank() % 2 == 0) {
+    co_await team.send(team.rank() + 1, in, bytes);
+    co_await team.receive(team.rank() + 1, out, bytes);
+    co_return;
+  }
+  const Scratch theirs(bytes);
+  if (paired) {
+    co_await team.receive(team.rank() - 1, theirs.data(), bytes);
+    reduction.apply(theirs.data(), std::exchange(in, out), out, bytes);
+  }
+  const std::size_t item = halve ? to_size(reduction.type().size) : 0;
+  for (int bit = 1; bit < butterfly.size(); bit *= 2) {
+    const auto [kept, given] = butterfly.shares(bit, bytes, item);
+    const int partner = butterfly.partner(bit);
+    const Team::Step receipt = team.receive(partner, theirs.data(), kept.bytes);
+    co_await team.send(partner, in + given.offset, given.bytes);
+    co_await receipt;
+    const char* ours = std::exchange(in, out) + kept.offset;
+    const bool we_lead = butterfly.leads(bit);
+    reduction.apply(we_lead ? ours : theirs.data(), we_lead ? theirs.data() : ours,
+                    out + kept.offset, kept.bytes);
+  }
+  for (int bit = butterfly.size() / 2; halve && bit > 0; bit /= 2) {
+    const auto [kept, given] = butterfly.shares(bit, bytes, item);
+    const int partner = butterfly.partner(bit);
+    co_await exchange(team, partner, out + kept.offset, kept.bytes, partner, out + given.offset,
+                      given.bytes);
+  }
+  if (paired) co_await team.send(team.rank() - 1, out, bytes);
+}
+
+/// Hillis and Steele's scan. `out` gets the result over the ranks below, and with `inclusive` this.
+Task scan(const Team& team, const char* in, char* out, std::size_t bytes,
+          const Reduction& reduction, bool inclusive) {
+  if (inclusive && try_control_network(team, in, out, bytes, reduction, true)) co_return;
+  const Scratch theirs(bytes), spare(inclusive ? 0 : bytes);
+  char* running = inclusive ? out : spare.data();
+  copy_bytes(running, in, bytes);
+  for (int distance = 1; distance < team.size(); distance *= 2) {
+    const int to = team.rank() + distance < team.size() ? team.rank() + distance : MPI_PROC_NULL;
+    const int from = team.rank() >= distance ? team.rank() - distance : MPI_PROC_NULL;
+    co_await exchange(team, to, running, bytes, from, theirs.data(), bytes);
+    if (from == MPI_PROC_NULL) continue;
+    reduction.apply(theirs.data(), running, running, bytes);
+    if (!inclusive && distance == 1) copy_bytes(out, theirs.data(), bytes);
+    if (!inclusive && distance > 1) reduction.apply(theirs.data(), out, out, bytes);
+  }
+}
+
+/// The arguments that all reductions have, checked and packed.
+struct Operands {
+  Reduction reduction;
+  Packed in, out;
+
+  /// A count of `absent` marks a buffer that this rank does not use.
+  static constexpr MPI_Aint absent = -1;
+
+  Operands(Team& team, const void* from, MPI_Aint in_count, void* to, MPI_Aint out_count,
+           const Datatype& type, MPI_Op op)
+      : reduction(op, type) {
+    team.carry(type);
+    const bool in_place = from == MPI_IN_PLACE && out_count != absent && !team.comm().inter;
+    if (from == to && from && in_count > 0 && out_count > 0) {
+      fail(MPI_ERR_BUFFER, "the two buffers are the same; pass MPI_IN_PLACE for the first");
+    }
+    if (in_count != absent)
+      in = Packed::reading(Buffer::checked(in_place ? to : from, in_count, type.handle));
+    if (out_count != absent) out = Packed::writing(Buffer::checked(to, out_count, type.handle));
+  }
+};
+
+/// Rank 0 gets the result over the remote group.
+Task reduce_across(const Team& team, const Packed& in, char* out, const Reduction& reduction) {
+  const Scratch ours(team.rank() == 0 ? in.bytes() : 0);
+  co_await reduce(team, in.data(), ours.data(), in.bytes(), reduction, 0);
+  const Team remote = team.remote();
+  if (team.rank() == 0) co_await exchange(remote, 0, ours.data(), in.bytes(), 0, out, in.bytes());
+}
+
+Task run_scan(const void* from, void* to, int count, const Datatype& type, MPI_Op op, Team team,
+              bool inclusive) {
+  team.comm().check_intra();
+  check_not_negative(count, MPI_ERR_COUNT, "the count");
+  const bool has_result = inclusive || team.rank() > 0;
+  const Operands data(team, from, count, to,
+                      has_result || from == MPI_IN_PLACE ? count : Operands::absent, type, op);
+  co_await scan(team, data.in.data(), data.out.data(), data.in.bytes(), data.reduction, inclusive);
+  if (has_result) data.out.deliver();
+}
+
+/// This rank gets `count` items of the result. Without `counts`, so do all.
+Task reduce_and_scatter(const void* from, void* to, const int* counts, int count,
+                        const Datatype& type, MPI_Op op, Team team) {
+  MPI_Aint total = counts ? 0 : MPI_Aint{count} * team.size(),
+           before = counts ? 0 : MPI_Aint{count} * team.rank();
+  Array<int> places;
+  for (int rank = 0; counts && rank < team.size(); total += counts[rank++]) {
+    check_not_negative(counts[rank], MPI_ERR_COUNT, "a count");
+    if (rank == team.rank()) before = total;
+    if (team.rank() == 0) places.push_back(static_cast<int>(total));
+  }
+  const Operands data(team, from, total, to, count, type, op);
+  const std::size_t bytes = data.in.bytes();
+  const bool everywhere = bytes >= long_data && !team.comm().inter;
+  const Scratch result(everywhere || team.rank() == 0 ? bytes : 0);
+  if (everywhere) {
+    co_await allreduce(team, data.in.data(), result.data(), bytes, data.reduction);
+    copy_bytes(data.out.data(), result.data() + before * type.size, data.out.bytes());
+  } else {
+    const Task reducing =
+        team.comm().inter ? reduce_across(team, data.in, result.data(), data.reduction)
+                          : reduce(team, data.in.data(), result.data(), bytes, data.reduction, 0);
+    co_await reducing;
+    DerivedType& packed_item = DerivedType::create({0, type.size, &predefined_type(MPI_BYTE)});
+    packed_item.committed = true;
+    const auto item = Ref<const Datatype>::adopt(packed_item);
+    const Parts parts = places.empty() ? Parts::equal({result.data(), count, &*item})
+                                       : Parts::varying(result.data(), counts, places.data(),
+                                                        item->handle, team.size());
+    const Buffer own{data.out.data(), count, &*item};
+    co_await scatter(team, parts, own, 0, counts ? Sizes::varying : Sizes::equal);
+  }
+  data.out.deliver();
+}
+
+}  // namespace
+
+Task reduce(const Team& team, const char* in, char* out, std::size_t bytes,
+            const Reduction& reduction, int root) {
+  // Only a tree from rank 0 keeps the ranks in order.
+  const int top = reduction.commutes() ? root : 0;
+  const Tree tree(team, top);
+  const bool has_children = tree.extent() > 1;
+  const Scratch theirs(has_children ? bytes : 0),
+      spare(has_children && team.rank() != root ? bytes : 0);
+  char* sum = team.rank() == root ? out : spare.data();
+  for (int distance = 1; distance < tree.extent(); distance *= 2) {
+    co_await team.receive(tree.child(distance), theirs.data(), bytes);
+    reduction.apply(std::exchange(in, sum), theirs.data(), sum, bytes);
+  }
+  const int next = tree.is_root() ? root : tree.parent();
+  if (next != team.rank()) {
+    co_await team.send(next, in, bytes);
+  } else {
+    copy_bytes(out, in, bytes);
+  }
+  if (team.rank() == root && root != top) co_await team.receive(top, out, bytes);
+}
+
+Task allreduce(const Team& team, const char* in, char* out, std::size_t bytes,
+               const Reduction& reduction) {
+  if (team.size() == 1) {
+    copy_bytes(out, in, bytes);
+    return {};
+  }
+  if (try_control_network(team, in, out, bytes, reduction, false)) return {};
+  const bool halve = bytes >= long_data;
+  if (halve || team.size() <= small_team)
+    return by_butterfly(team, in, out, bytes, reduction, halve);
+  return reduce_and_release(team, in, out, bytes, reduction);
+}
+
+namespace api {
+
+Task MPI_Reduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, int root,
+                Team team) {
+  team.check_root(root);
+  if (root == MPI_PROC_NULL) co_return;
+  check_not_negative(count, MPI_ERR_COUNT, "the count");
+  const Operands data(team, from, root == MPI_ROOT ? Operands::absent : count, to,
+                      team.is_root(root) ? count : Operands::absent, Datatype::find(type), op);
+  if (root == MPI_ROOT) {
+    co_await team.remote().receive(0, data.out.data(), data.out.bytes());
+  } else if (team.comm().inter) {
+    const Scratch sum(team.rank() == 0 ? data.in.bytes() : 0);
+    co_await reduce(team, data.in.data(), sum.data(), data.in.bytes(), data.reduction, 0);
+    if (team.rank() == 0) co_await team.remote().send(root, sum.data(), data.in.bytes());
+  } else {
+    co_await reduce(team, data.in.data(), data.out.data(), data.in.bytes(), data.reduction, root);
+  }
+  data.out.deliver();
+}
+
+Task MPI_Allreduce(const void* from, void* to, int count, const Datatype& type, MPI_Op op,
+                   Team team) {
+  check_not_negative(count, MPI_ERR_COUNT, "the count");
+  const Operands data(team, from, count, to, count, type, op);
+  if (team.comm().inter) {
+    co_await reduce_across(team, data.in, data.out.data(), data.reduction);
+    co_await release(team, data.out.data(), data.out.bytes(), 0);
+  } else {
+    co_await allreduce(team, data.in.data(), data.out.data(), data.in.bytes(), data.reduction);
+  }
+  data.out.deliver();
+}
+
+Task MPI_Scan(const void* from, void* to, int count, const Datatype& type, MPI_Op op, Team team) {
+  return run_scan(from, to, count, type, op, std::move(team), true);
+}
+
+Task MPI_Exscan(const void* from, void* to, int count, const Datatype& type, MPI_Op op, Team team) {
+  return run_scan(from, to, count, type, op, std::move(team), false);
+}
+
+Task MPI_Reduce_scatter(const void* from, void* to, const int* counts, const Datatype& type,
+                        MPI_Op op, Team team) {
+  check_array(counts, team.size(), "counts");
+  const int count = counts[team.rank()];
+  return reduce_and_scatter(from, to, counts, count, type, op, std::move(team));
+}
+
+Task MPI_Reduce_scatter_block(const void* from, void* to, int count, const Datatype& type,
+                              MPI_Op op, Team team) {
+  check_not_negative(count, MPI_ERR_COUNT, "the count");
+  return reduce_and_scatter(from, to, nullptr, count, type, op, std::move(team));
+}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/collective/reduce.inc"

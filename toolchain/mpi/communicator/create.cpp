@@ -1,0 +1,170 @@
+#include "mpi/communicator/create.hpp"
+
+#include "mpi/collective/algorithms.hpp"
+#include "mpi/environment/attributes.hpp"
+#include "mpi/environment/info.hpp"
+#include "mpi/point_to_point/message.hpp"
+
+namespace weft::mpi {
+namespace {
+
+Task share_context(Team team, Context& context) {
+  if (team.rank() == 0) context = Comm::new_context();
+  if (team.rank() == 0 && team.comm().inter) {
+    const Team remote = team.remote();
+    Context theirs = 0;
+    co_await exchange(remote, 0, &context, sizeof context, 0, &theirs, sizeof theirs);
+    if (!team.comm().goes_first()) context = theirs;
+  }
+  co_await broadcast(team, &context, sizeof context, 0);
+}
+
+/// The duplicate exists at once, and has its context when the task is done.
+Task duplicate(const Team& team, MPI_Comm& result) {
+  const Comm& old = team.comm();
+  Comm& comm = Comm::create(0, old.handler, old.group, old.inter ? old.peers : Ref<Group>());
+  comm.topology = old.topology;
+  Task task = share_context(team, comm.context);
+  result = comm.handle;
+  if (const int error = copy_attributes(old.handle, comm.handle)) {
+    wait_for(task);
+    comm.release();
+    result = MPI_COMM_NULL;
+    raise(error);
+  }
+  return task;
+}
+
+/// Rank `leader` of `local` swaps groups with rank `partner` of `bridge`, and tells its own team.
+/// The two leaders also settle on one of their `context`s.
+Ref<Group> swap_through(const Team& local, int leader, const Team& bridge, int partner,
+                        const Group& own, Context& context) {
+  struct Outline {
+    int size;
+    Context context;
+    std::size_t runs;
+  };
+  const Outline ours{own.size(), context, own.runs().size()};
+  Outline theirs{};
+  if (local.rank() == leader) {
+    wait_for(exchange(bridge, partner, &ours, sizeof ours, partner, &theirs, sizeof theirs));
+    theirs.context = std::min(ours.context, theirs.context);
+  }
+  wait_for(broadcast(local, &theirs, sizeof theirs, leader));
+  const Array<Group::Run> runs(theirs.runs);
+  const std::size_t bytes = runs.size() * sizeof(Group::Run);
+  if (local.rank() == leader) {
+    wait_for(exchange(bridge, partner, own.runs().data(), own.runs().size_bytes(), partner,
+                      runs.data(), bytes));
+  }
+  wait_for(broadcast(local, runs.data(), bytes, leader));
+  context = theirs.context;
+  return Group::from_runs(runs, theirs.size);
+}
+
+void check_subgroup(const Group& part, const Comm& comm) {
+  if (comm.size() == messaging::node_count()) return;
+  for (int rank = 0; rank < part.size(); ++rank) {
+    if (comm.group->rank_of(part.node_of(rank)) == MPI_UNDEFINED) {
+      fail(MPI_ERR_GROUP, "rank %d of the group is not in the communicator", rank);
+    }
+  }
+}
+
+}  // namespace
+
+Context agree_on_context(const Team& team) {
+  Context context = 0;
+  wait_for(share_context(team, context));
+  return context;
+}
+
+MPI_Comm create_from_group(const Team& team, const Ref<Group>& group,
+                           const Ref<Topology>& topology) {
+  Context context = agree_on_context(team);
+  const Ref<Group> remote =
+      team.comm().inter ? swap_through(team, 0, team.remote(), 0, *group, context) : Ref<Group>();
+  if (group->own_rank() == MPI_UNDEFINED || (remote && remote->size() == 0)) return MPI_COMM_NULL;
+  Comm& comm = Comm::create(context, team.comm().handler, group, remote);
+  comm.topology = topology;
+  return comm.handle;
+}
+
+MPI_Comm create_from_first(const Team& team, int count, const Ref<Topology>& topology) {
+  const Ref<Group> group = count == team.size() ? team.comm().group : team.group().range(0, count);
+  return create_from_group(team, group, topology);
+}
+
+namespace api {
+
+void MPI_Comm_dup(const Team& team, MPI_Comm& result) { wait_for(duplicate(team, result)); }
+
+void MPI_Comm_dup_with_info(const Team& team, Hints, MPI_Comm& result) {
+  wait_for(duplicate(team, result));
+}
+
+void MPI_Comm_idup(Comm& comm, MPI_Comm& result, MPI_Request& request) {
+  request = request_for(duplicate(Team(comm, Calling::nonblocking), result), comm.handle);
+}
+
+void MPI_Comm_create(const Team& team, Group& group, MPI_Comm& result) {
+  check_subgroup(group, team.comm());
+  result = create_from_group(team, group);
+}
+
+void MPI_Comm_create_group(Comm& comm, Group& group, int tag, MPI_Comm& result) {
+  comm.check_intra();
+  check_tag(tag);
+  check_subgroup(group, comm);
+  result = group.own_rank() == MPI_UNDEFINED ? MPI_COMM_NULL
+                                             : create_from_group(Team::among(comm, group), group);
+}
+
+void MPI_Intercomm_create(const Team& local, int leader, MPI_Comm peer_handle, int partner, int tag,
+                          MPI_Comm& result) {
+  Comm& own = local.comm();
+  own.check_intra();
+  own.check_peer(leader);
+  // The other arguments count only at the leader.
+  const bool leads = own.rank == leader;
+  Comm& peer = leads ? Comm::find(peer_handle) : own;
+  if (leads) {
+    check_tag(tag);
+    peer.check_peer(partner);
+    if (own.group->rank_of(peer.peers->node_of(partner)) != MPI_UNDEFINED) {
+      fail(MPI_ERR_RANK, "the remote leader, rank %d, is in the local group", partner);
+    }
+  }
+  Context context = leads ? Comm::new_context() : 0;
+  const Ref<Group> remote =
+      swap_through(local, leader, Team::among(peer, *peer.peers), partner, *own.group, context);
+  result = Comm::create(context, own.handler, own.group, remote).handle;
+}
+
+void MPI_Intercomm_merge(const Team& team, int high, MPI_Comm& result) {
+  const Comm& comm = team.comm();
+  comm.check_inter();
+  const bool ours = high != 0;
+  bool theirs = false;
+  if (comm.rank == 0)
+    wait_for(exchange(team.remote(), 0, &ours, sizeof ours, 0, &theirs, sizeof theirs));
+  wait_for(broadcast(team, &theirs, sizeof theirs, 0));
+  const Ref<Group> both = comm.both_groups(ours == theirs ? comm.goes_first() : theirs);
+  result = Comm::create(agree_on_context(team), comm.handler, both).handle;
+}
+
+void MPI_Comm_split_type(Comm& comm, int type, int, Hints, MPI_Comm& result) {
+  if (type != MPI_COMM_TYPE_SHARED && type != MPI_UNDEFINED)
+    fail(MPI_ERR_ARG, "%d is not a split type", type);
+  // No two nodes share memory.
+  const bool none = type == MPI_UNDEFINED || comm.inter;
+  result =
+      none
+          ? MPI_COMM_NULL
+          : Comm::create(Comm::new_context(), comm.handler, Comm::find(MPI_COMM_SELF).group).handle;
+}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/communicator/create.inc"

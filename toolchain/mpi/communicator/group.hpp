@@ -1,0 +1,56 @@
+// Groups of nodes. They are kept as arithmetic runs, so that the whole machine, a range, or a row
+// or column of a grid takes a few bytes, however large.
+#pragma once
+
+#include "mpi/support/object.hpp"
+
+namespace weft::mpi {
+
+class Group : public Shared<Group> {
+ public:
+  /// Ranks from `rank` up to the next run's are the nodes `node`, `node + stride`, and so on.
+  struct Run {
+    int rank, node, stride;
+  };
+
+  /// A new, empty group, to be filled with `add`.
+  static Ref<Group> create() { return Ref<Group>::adopt(table.create()); }
+  static Ref<Group> from_runs(std::span<const Run> runs, int size);
+
+  void add(int node, int count = 1, int stride = 1);
+  void add_ranks(const Group& from, int first, int count, int stride = 1);
+
+  Ref<Group> range(int first, int count) const {
+    Ref<Group> part = create();
+    part->add_ranks(*this, first, count);
+    return part;
+  }
+
+  int size() const { return size_; }
+  std::span<const Run> runs() const { return runs_; }
+
+  int node_of(int rank) const {
+    const Run& run = runs_.size() == 1 ? runs_[0] : run_of(rank);
+    return run.node + (rank - run.rank) * run.stride;
+  }
+  /// MPI_UNDEFINED if the node is no member.
+  int rank_of(int node) const;
+  int own_rank() const;
+
+  /// MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
+  int compare(const Group& other) const;
+
+  static Group& find(MPI_Group handle) { return table.get(handle, MPI_ERR_GROUP, "group"); }
+  static Table<Group, MPI_GROUP_EMPTY> table;
+
+ private:
+  const Run& run_of(int rank) const;
+  int length_of(const Run& run) const {
+    return (&run == &runs_.back() ? size_ : (&run)[1].rank) - run.rank;
+  }
+
+  int size_ = 0;
+  Array<Run> runs_;
+};
+
+}  // namespace weft::mpi

@@ -1,0 +1,63 @@
+#include "mpi/datatype/buffer.hpp"
+
+// Fortran's MPI_IN_PLACE is a common block of this name.
+MPI_Fint mpi_in_place_;
+
+namespace weft::mpi {
+
+void Buffer::check_further() const {
+  if (!type->committed) fail(MPI_ERR_TYPE, "the datatype has not been committed");
+  if (bytes() == 0) return;
+  if (base == MPI_IN_PLACE) fail(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed here");
+  // With MPI_BOTTOM, which is null too, the type holds addresses.
+  if (type->true_lb == 0) fail(MPI_ERR_BUFFER, "the buffer is null");
+}
+
+std::uint64_t Buffer::mixed_signature() const { return (type->signature * to_size(count)).code(); }
+
+void Buffer::pack(char* to) const {
+  for_each_run(*type, count, bytes(), [&](MPI_Aint offset, std::size_t run) {
+    copy_bytes(to, base + offset, run);
+    to += run;
+  });
+}
+
+void Buffer::unpack(const char* from, std::size_t length) const {
+  for_each_run(*type, count, length, [&](MPI_Aint offset, std::size_t run) {
+    copy_bytes(base + offset, from, run);
+    from += run;
+  });
+}
+
+int type_mismatch(Storage sent, Storage expected) {
+  const char* setting = std::getenv("WEFT_MPI_CHECK_TYPES");
+  if (setting && std::strcmp(setting, "0") == 0) return MPI_SUCCESS;
+  static constexpr const char* names[] = {
+      "nothing",         "bytes",           "a mixture of types", "characters or 1-byte integers",
+      "2-byte integers", "4-byte integers", "8-byte integers",    "16-byte integers",
+      "4-byte reals",    "8-byte reals",    "16-byte reals"};
+  return describe(MPI_ERR_TYPE, "the types do not match: sent as %s, received as %s",
+                  names[static_cast<int>(sent)],
+                  sent == expected ? "another mixture" : names[static_cast<int>(expected)]);
+}
+
+int check_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes) {
+  if (bytes > buffer.bytes()) {
+    return describe(MPI_ERR_TRUNCATE, "%zu bytes were sent, and the buffer holds %zu", bytes,
+                    buffer.bytes());
+  }
+  const auto sent = static_cast<Storage>(signature);
+  const Storage expected = buffer.type->signature.storage;
+  if (sent == expected && sent != Storage::mixed) return MPI_SUCCESS;
+  if (bytes == 0 || sent == Storage::raw || expected == Storage::raw) return MPI_SUCCESS;
+  const Prefix filled = prefix_of_bytes(*buffer.type, static_cast<MPI_Aint>(bytes));
+  if (to_size(filled.bytes) == bytes && filled.signature.code() == signature) return MPI_SUCCESS;
+  return type_mismatch(sent, expected);
+}
+
+void copy(const Buffer& from, const Buffer& to) {
+  if (const int error = check_arrival(to, from.signature(), from.bytes())) defer(error);
+  to.unpack(Packed::reading(from).data(), from.bytes());
+}
+
+}  // namespace weft::mpi

@@ -1,0 +1,113 @@
+// Starting and ending MPI, and questions about the node.
+#include <cstdio>
+
+#include "mpi/environment/attributes.hpp"
+#include "mpi/environment/info.hpp"
+#include "mpi/environment/text.hpp"
+#include "mpi/point_to_point/request.hpp"
+#include "mpi/support/entry.hpp"
+
+namespace weft::mpi {
+namespace {
+
+enum class Phase : std::uint8_t { before, running, finalized };
+
+constinit Phase phase = Phase::before;
+constinit std::uint8_t thread_level = MPI_THREAD_SINGLE;
+
+constexpr double seconds_per_picosecond = 1e-12;
+
+Ref<Group> nodes_from(int first, int count) {
+  Ref<Group> group = Group::create();
+  group->add(first, count);
+  return group;
+}
+
+/// Programs often leave sends and receives behind. The sends' data has to leave before we do, and
+/// the receives' buffers may soon be gone.
+void settle_requests() {
+  for (Request* request : Request::table.slots()) {
+    if (!request || !request->active || request->type > Request::Type::persistent) continue;
+    messaging::Request& wire = request->message.wire;
+    if (wire.operation == Operation::receive) cancel(wire);
+    wait_for(wire);
+  }
+}
+
+}  // namespace
+
+namespace api {
+
+void MPI_Init(int*, char***) {
+  if (phase != Phase::before) fail(MPI_ERR_OTHER, "MPI can be initialised only once");
+  phase = Phase::running;
+  // Handles are dealt in order, so these are MPI_GROUP_EMPTY, MPI_COMM_WORLD and MPI_COMM_SELF.
+  Group::table.create();
+  Comm::create(world_context, MPI_ERRORS_ARE_FATAL, nodes_from(0, messaging::node_count()));
+  Comm::create(self_context, MPI_ERRORS_ARE_FATAL, nodes_from(messaging::this_node(), 1));
+}
+
+void MPI_Init_thread(int* argc, char*** argv, int required, int& provided) {
+  api::MPI_Init(argc, argv);
+  provided = std::clamp(required, MPI_THREAD_SINGLE, MPI_THREAD_SERIALIZED);
+  thread_level = static_cast<std::uint8_t>(provided);
+}
+
+void MPI_Finalize() {
+  raise_if(forget_object(Comm::find(MPI_COMM_SELF).handle));
+  raise_if(forget_object(MPI_COMM_WORLD));
+  settle_requests();
+  wait_until([] { return Background::running == 0; });
+  Comm::table.close();
+  phase = Phase::finalized;
+}
+
+void MPI_Initialized(int& flag) { flag = phase != Phase::before; }
+
+void MPI_Finalized(int& flag) { flag = phase == Phase::finalized; }
+
+void MPI_Query_thread(int& provided) { provided = thread_level; }
+
+void MPI_Is_thread_main(int& flag) { flag = true; }
+
+void MPI_Abort(MPI_Comm, int code) {
+  std::fflush(nullptr);
+  std::fprintf(stderr, "rank %d called MPI_Abort with error code %d\n", messaging::this_node(),
+               code);
+  // An exit status has eight bits, and must not turn a failure into a success.
+  messaging::abort_machine(code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff);
+}
+
+void MPI_Get_version(int& version, int& subversion) {
+  version = MPI_VERSION;
+  subversion = MPI_SUBVERSION;
+}
+
+void MPI_Get_library_version(char* text, int& length) {
+  length = copy_text("weft MPI 3.1", text, MPI_MAX_LIBRARY_VERSION_STRING);
+}
+
+void MPI_Get_processor_name(char& name, int& length) {
+  length = std::snprintf(&name, MPI_MAX_PROCESSOR_NAME, "node%d", messaging::this_node());
+}
+
+double MPI_Wtick() {
+  return static_cast<double>(messaging::picoseconds_per_cycle()) * seconds_per_picosecond;
+}
+
+double MPI_Wtime() { return static_cast<double>(messaging::cycles()) * api::MPI_Wtick(); }
+
+void MPI_Alloc_mem(MPI_Aint size, Hints, void* result) {
+  check_not_negative(size, MPI_ERR_ARG, "the size");
+  place_for_address(result) = allocate_for_program(size);
+}
+
+void MPI_Free_mem(void* memory) { std::free(memory); }
+
+/// It is there for profilers to replace.
+void MPI_Pcontrol(int) {}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/environment/process.inc"

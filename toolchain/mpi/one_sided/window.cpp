@@ -1,0 +1,163 @@
+// Making, freeing and describing windows.
+#include "mpi/one_sided/window.hpp"
+
+#include "mpi/collective/algorithms.hpp"
+#include "mpi/communicator/create.hpp"
+#include "mpi/environment/attributes.hpp"
+#include "mpi/environment/info.hpp"
+
+namespace weft::mpi {
+namespace {
+
+void check_shape(const Team& team, MPI_Aint size, int unit) {
+  team.comm().check_intra();
+  check_not_negative(size, MPI_ERR_SIZE, "the size");
+  if (unit < 1) fail(MPI_ERR_DISP, "the displacement unit is %d, but must be positive", unit);
+}
+
+MPI_Win create(const Team& team, int flavour, void* base, MPI_Aint size, int unit) {
+  const Context context = agree_on_context(team);
+  Window& window = Window::table.create();
+  window.comm = Ref<Comm>::adopt(Comm::create(context, MPI_ERRORS_ARE_FATAL, team.comm().group));
+  window.flavour = flavour;
+  window.base = static_cast<char*>(base);
+  window.size = size;
+  window.unit = unit;
+  window.server = serve(window);
+  return window.handle;
+}
+
+MPI_Win create_allocated(const Team& team, int flavour, MPI_Aint size, int unit, void* result) {
+  check_shape(team, size, unit);
+  void*& memory = place_for_address(result);
+  memory = size == 0 ? nullptr : allocate_for_program(size);
+  return create(team, flavour, memory, size, unit);
+}
+
+void check_flavour(const Window& window, int flavour, const char* maker) {
+  if (window.flavour != flavour) fail(MPI_ERR_RMA_FLAVOR, "the window was not made by %s", maker);
+}
+
+const void* predefined_attribute(const Window& window, int key) {
+  static constexpr int model = MPI_WIN_UNIFIED;
+  switch (key) {
+    case MPI_WIN_BASE:
+      return window.base;
+    case MPI_WIN_SIZE:
+      return &window.size;
+    case MPI_WIN_DISP_UNIT:
+      return &window.unit;
+    case MPI_WIN_CREATE_FLAVOR:
+      return &window.flavour;
+    default:
+      return &model;
+  }
+}
+
+}  // namespace
+
+namespace api {
+
+void MPI_Win_create(void* base, MPI_Aint size, int unit, Hints, const Team& team, MPI_Win& result) {
+  check_shape(team, size, unit);
+  result = create(team, MPI_WIN_FLAVOR_CREATE, base, size, unit);
+}
+
+void MPI_Win_create_dynamic(Hints, const Team& team, MPI_Win& result) {
+  team.comm().check_intra();
+  result = create(team, MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1);
+}
+
+void MPI_Win_allocate(MPI_Aint size, int unit, Hints, const Team& team, void* base,
+                      MPI_Win& result) {
+  result = create_allocated(team, MPI_WIN_FLAVOR_ALLOCATE, size, unit, base);
+}
+
+void MPI_Win_allocate_shared(MPI_Aint size, int unit, Hints, const Team& team, void* base,
+                             MPI_Win& result) {
+  if (team.size() > 1)
+    fail(MPI_ERR_RMA_SHARED,
+         "each rank has a node of its own; use the communicator from MPI_Comm_split_type");
+  result = create_allocated(team, MPI_WIN_FLAVOR_SHARED, size, unit, base);
+}
+
+void MPI_Win_shared_query(Window& window, int rank, MPI_Aint& size, int& unit, void* base) {
+  check_flavour(window, MPI_WIN_FLAVOR_SHARED, "MPI_Win_allocate_shared");
+  if (rank != MPI_PROC_NULL) window.comm->check_peer(rank);
+  place_for_address(base) = window.base;
+  size = window.size;
+  unit = window.unit;
+}
+
+void MPI_Win_attach(Window& window, void* base, MPI_Aint size) {
+  check_flavour(window, MPI_WIN_FLAVOR_DYNAMIC, "MPI_Win_create_dynamic");
+  check_not_negative(size, MPI_ERR_SIZE, "the size");
+  window.attached.push_back({reinterpret_cast<MPI_Aint>(base), to_size(size)});
+}
+
+void MPI_Win_detach(Window& window, const void* base) {
+  check_flavour(window, MPI_WIN_FLAVOR_DYNAMIC, "MPI_Win_create_dynamic");
+  Segment* area =
+      std::ranges::find(window.attached, reinterpret_cast<MPI_Aint>(base), &Segment::offset);
+  if (area == window.attached.end()) fail(MPI_ERR_BASE, "no memory was attached at %p", base);
+  window.attached.erase(area);
+}
+
+void MPI_Win_free(MPI_Win& handle) {
+  errors.blame = Window::blame(handle);
+  Window& window = Window::find(handle);
+  window.check_no_epoch();
+  raise_if(forget_object(handle));
+  window.flush();
+  wait_for(barrier(Team(*window.comm, Calling::blocking)));
+  // Every order has had its answer, but the server may not have come back from the last one yet.
+  wait_until([&] { return !window.next_order.done(); });
+  cancel(window.next_order);
+  wait_for(window.server);
+  if (window.flavour == MPI_WIN_FLAVOR_ALLOCATE || window.flavour == MPI_WIN_FLAVOR_SHARED)
+    std::free(window.base);
+  Window::table.destroy(window);
+  handle = MPI_WIN_NULL;
+}
+
+void MPI_Win_get_group(Window& window, MPI_Group& group) { group = window.comm->group.share(); }
+
+void MPI_Win_set_info(Window&, Hints) {}
+
+void MPI_Win_get_info(Window&, MPI_Info& result) { result = hints_in_use(); }
+
+void MPI_Win_set_attr(Window& window, int key, void* value) {
+  set_attribute(window.handle, key, value);
+}
+
+void MPI_Win_get_attr(Window& window, int key, void* value, int& found) {
+  if (key < MPI_WIN_BASE || key > MPI_WIN_MODEL) {
+    found = find_attribute(window.handle, key, value);
+    return;
+  }
+  place_for_address(value) = const_cast<void*>(predefined_attribute(window, key));
+  found = true;
+}
+
+void MPI_Win_delete_attr(Window& window, int key) { delete_attribute(window.handle, key); }
+
+void MPI_Win_set_name(Window& window, const char* name) { set_name(window.handle, name); }
+
+void MPI_Win_get_name(Window& window, char* name, int& length) {
+  get_name(window.handle, "", name, length);
+}
+
+void MPI_Win_set_errhandler(Window& window, MPI_Errhandler handler) {
+  window.handler = install_handler(handler);
+}
+
+void MPI_Win_get_errhandler(Window& window, MPI_Errhandler& handler) { handler = window.handler; }
+
+void MPI_Win_call_errhandler(Window& window, int code) {
+  call_handler({window.handle, window.handler}, code);
+}
+
+}  // namespace api
+}  // namespace weft::mpi
+
+#include "entries/one_sided/window.inc"

@@ -1,0 +1,31 @@
+#include "mpi/point_to_point/message.hpp"
+
+namespace weft::mpi {
+
+void cancel(messaging::Request& wire) {
+  if (wire.done()) return;
+  messaging::Request withdrawal;
+  withdrawal.handle = &wire;
+  post(withdrawal, Operation::cancel, {wire.context, messaging::any, messaging::any, 0}, nullptr,
+       0);
+  wait_for(withdrawal);
+}
+
+int Message::finish(MPI_Status* status) const {
+  const bool cancelled = wire.outcome == messaging::Outcome::cancelled;
+  const bool received =
+      wire.operation == Operation::receive || wire.operation == Operation::receive_claimed;
+  if (cancelled || !received) {
+    if (status) *status = {MPI_ANY_SOURCE, MPI_ANY_TAG, status->MPI_ERROR, cancelled, {}};
+    return MPI_SUCCESS;
+  }
+  const std::size_t bytes = std::min(wire.length, packed_.bytes());
+  packed_.deliver(bytes);
+  set_status(status, wire, bytes);
+  const int error = check_arrival(packed_.buffer(), Label::signature(wire.label), wire.length);
+  if (error != MPI_SUCCESS)
+    add_to_description(" (from rank %d, tag %d)", Label::rank(wire.label), wire.tag);
+  return error;
+}
+
+}  // namespace weft::mpi

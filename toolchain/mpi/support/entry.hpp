@@ -1,0 +1,118 @@
+// The way into the library. Each call is written once, as `api::MPI_Name`, with the C call's
+// parameters in a checked form:
+//
+//   C                      api
+//   a handle               a reference to its object, or any class with a static `find(handle)`
+//   a pointer to a result  a reference
+//
+// generate.cmake writes the C functions MPI_Name and PMPI_Name, which pass through `enter`, into a
+// file that the source file includes at its end. A call that returns a Task is a collective: it
+// gets its non-blocking form too.
+#pragma once
+
+#include <type_traits>
+
+#include "mpi/support/error.hpp"
+#include "mpi/support/task.hpp"
+
+namespace weft::mpi {
+
+enum class Calling : bool { nonblocking, blocking };
+
+/// A request that is done when the task is.
+MPI_Request request_for(Task task, MPI_Comm comm);
+
+template <typename Parameter, Calling calling, typename Argument>
+[[gnu::always_inline]] inline decltype(auto) convert(Argument argument) {
+  using Bare = std::remove_cvref_t<Parameter>;
+  if constexpr (requires { Bare::find(argument, calling); }) {
+    return Bare::find(argument, calling);
+  } else if constexpr (requires { Bare::find(argument); }) {
+    return Bare::find(argument);
+  } else if constexpr (std::is_reference_v<Parameter>) {
+    if (!argument) fail(MPI_ERR_ARG, "a pointer argument is null");
+    return *argument;
+  } else {
+    return static_cast<Parameter>(argument);
+  }
+}
+
+/// Directs errors to the handler of this argument, if it is of a kind that has one.
+template <typename Parameter, typename Argument>
+bool take_blame(Argument argument) {
+  using Bare = std::remove_cvref_t<Parameter>;
+  constexpr bool has_handler = requires { Bare::blame(argument); };
+  if constexpr (has_handler) errors.blame = Bare::blame(argument);
+  return has_handler;
+}
+
+template <auto function>
+struct Entry;
+
+template <typename Result, typename... Parameters, Result (*function)(Parameters...)>
+struct Entry<function> {
+  template <typename... Arguments>
+  static int enter(const char* name, Arguments... arguments) {
+    return run(name, &call<Arguments...>, arguments...);
+  }
+
+  /// The communicator is the last of the arguments.
+  template <typename... Arguments>
+  static int start(const char* name, MPI_Request* request, Arguments... arguments) {
+    const auto launch = [request](Arguments... arguments) {
+      const MPI_Comm comm = last(arguments...);
+      MPI_Request& result = convert<MPI_Request&, Calling::nonblocking>(request);
+      result = request_for(function(convert<Parameters, Calling::nonblocking>(arguments)...), comm);
+    };
+    return run(name, launch, arguments...);
+  }
+
+ private:
+  static MPI_Comm last(auto first, auto... rest) {
+    if constexpr (sizeof...(rest) == 0) {
+      return first;
+    } else {
+      return last(rest...);
+    }
+  }
+
+  template <typename... Arguments>
+  [[gnu::noinline]] static void call(Arguments... arguments) {
+    if constexpr (std::is_void_v<Result>) {
+      function(convert<Parameters, Calling::blocking>(arguments)...);
+    } else {
+      wait_for(function(convert<Parameters, Calling::blocking>(arguments)...));
+      raise_if(take_deferred());
+    }
+  }
+
+  template <typename... Arguments>
+  [[gnu::always_inline]] static int run(const char* name, auto body, Arguments... arguments) {
+    const messaging::Communicating communicating;
+    errors.call = name;
+    if (errors.recoverable) [[unlikely]]
+      return run_guarded(body, arguments...);
+    body(arguments...);
+    return MPI_SUCCESS;
+  }
+
+  template <typename... Arguments>
+  [[gnu::noinline, gnu::cold]] static int run_guarded(auto body, Arguments... arguments) {
+    auto closure = [&] {
+      static_cast<void>((take_blame<Parameters>(arguments) || ...));
+      body(arguments...);
+    };
+    return guarded([](void* self) { (*static_cast<decltype(closure)*>(self))(); }, &closure);
+  }
+};
+
+/// Runs a function of the program's, which may make calls of its own.
+auto call_back(auto function, auto... arguments) {
+  struct Restore {
+    const char* call = errors.call;
+    ~Restore() { errors.call = call; }
+  } const restore;
+  return function(arguments...);
+}
+
+}  // namespace weft::mpi
