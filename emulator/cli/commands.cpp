@@ -6,6 +6,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(run_command());
   commands.push_back(compare_command());
+  commands.push_back(topo_command());
   commands.push_back(config_command());
   return commands;
 }

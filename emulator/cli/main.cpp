@@ -108,7 +108,7 @@ int run_one(Command& command, const Syntax& syntax, Words words) {
   if (syntax.operands.empty() && !operands.empty())
     throw sim::InputError(
         fmt::format("'weft {}' takes only options, not '{}'", syntax.name, operands.front()));
-  if (!syntax.operands.empty() && operands.empty())
+  if (!syntax.operands.empty() && !syntax.operands.starts_with('[') && operands.empty())
     throw sim::InputError(fmt::format("usage: weft {} [OPTIONS] {}", syntax.name, syntax.operands));
   return command.run(operands);
 }

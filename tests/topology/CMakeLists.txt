@@ -1,1 +1,1 @@
-weft_test(topology weft_network)
+weft_test(topology weft_network weft_test_shell)

@@ -7,6 +7,7 @@
 #include "network/topology/shortest_paths.hpp"
 #include "samples.hpp"
 #include "support/catch.hpp"
+#include "support/shell.hpp"
 
 using namespace weft::network;
 using namespace weft::network::testing;
@@ -191,4 +192,32 @@ TEST_CASE("one topology emulates the links of another") {
   CHECK(cost("mesh:8x1", "complete:8").congestion == 16);
   CHECK(cost("bus:8", "ring:8").steps == 1 + 8);
   CHECK_THROWS_WITH(cost("ring:8", "ring:9"), has_text("must match"));
+}
+
+TEST_CASE("weft topo prints figures, drawings and emulations") {
+  const weft::test::Shell shell;
+  const weft::test::Leaves torus(shell.output("weft topo torus:8x8 --json"));
+  for (const auto& field : std::vector<std::pair<std::string, std::uint64_t>>{{"/nodes", 64},
+                                                                              {"/degree", 4},
+                                                                              {"/diameter", 8},
+                                                                              {"/links", 128},
+                                                                              {"/switches", 0},
+                                                                              {"/crosspoints", 0},
+                                                                              {"/bisection", 16}}) {
+    CHECK(torus.whole(field.first) == field.second);
+  }
+  CHECK(std::abs(torus.number("/mean_distance") - 4.0 * 64 / 63) < 1e-9);
+  CHECK_THAT(shell.output("weft topo mesh:2x2 pm2i:8 -n 64"), has_text("64 at most"));
+  CHECK_THAT(shell.output("weft topo --emulate --csv pm2i:8 hypercube:8"),
+             has_text("pm2i:8,hypercube:8,1,1,1"));
+  CHECK(shell.output("weft topo hypercube:8 ring:5 --svg | grep -c 'class=.link'") == "17\n");
+
+  shell.write("board.yaml", "topology: wired\nlinks:\n  - 0.1 - 1.3\n  - 1.0 -> 0.0\n");
+  const std::string dot = shell.output("weft topo -m board.yaml --dot --ports");
+  CHECK_THAT(dot, has_text("0 -- 1 [taillabel=1, headlabel=3]"));
+  CHECK_THAT(dot, has_text("1 -- 0 [dir=forward]"));
+
+  const weft::test::Outcome refused = shell.run("weft topo hypercube:6");
+  CHECK(refused.status == 125);
+  CHECK_THAT(refused.err, has_text("64 for six dimensions?"));
 }
