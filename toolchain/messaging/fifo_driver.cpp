@@ -12,6 +12,10 @@ constexpr unsigned length_shift = 16, serial_shift = 32;
 constexpr unsigned window_shift = 56;
 
 constexpr std::size_t words_for(std::size_t bytes) { return (bytes + 7) / 8; }
+/// Those of a packet, after its leading one.
+constexpr std::size_t words_in(std::uint64_t arrival) {
+  return (arrival >> WEFT_LENGTH_SHIFT) / 8 - 1;
+}
 
 // These skip weft_read's and weft_write's compiler barrier, which would cost a load for each word.
 volatile std::uint64_t& fifo(weft_register offset) {
@@ -99,11 +103,31 @@ void FifoDriver::wait(std::uint64_t conditions) {
   }
 }
 
+// Packets may be only a few words long, so this loop sets the bandwidth of long messages.
+inline void FifoDriver::receive_run(std::uint64_t& arrival, std::uint64_t& lead) {
+  Request& request = *windows_[lead >> window_shift];
+  const std::uint64_t alike = arrival, first_lead = lead >> window_shift << window_shift;
+  const std::size_t words = words_in(arrival), bytes = words * 8;
+  const std::size_t last_offset = least(request.bytes, request.length) - bytes;
+  char* const data = static_cast<char*>(request.data);
+  std::size_t missing = request.progress;
+  while (arrival == alike && missing > bytes && lead - first_lead <= last_offset) {
+    read_words(reinterpret_cast<Word*>(data + (lead - first_lead)), words);
+    missing -= bytes;
+    if ((arrival = fifo(WEFT_FIFO_NEXT)) != 0) lead = fifo(WEFT_FIFO_RECEIVE);
+  }
+  request.progress = missing;
+}
+
 FifoDriver::Received FifoDriver::receive_packet() {
-  const std::uint64_t arrival = fifo(WEFT_FIFO_NEXT);
+  std::uint64_t arrival = fifo(WEFT_FIFO_NEXT);
   if (arrival == 0) return Received::nothing;
-  const std::uint64_t lead = fifo(WEFT_FIFO_RECEIVE);
-  const std::size_t words = (arrival >> WEFT_LENGTH_SHIFT) / 8 - 1;
+  std::uint64_t lead = fifo(WEFT_FIFO_RECEIVE);
+  if ((arrival & WEFT_IS_REPLY) != 0) {
+    receive_run(arrival, lead);
+    if (arrival == 0) return Received::nothing;
+  }
+  const std::size_t words = words_in(arrival);
   if ((arrival & WEFT_IS_REPLY) != 0) return receive_in_window(lead, words);
 
   const std::size_t length = static_cast<std::uint16_t>(lead >> length_shift);

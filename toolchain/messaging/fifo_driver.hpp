@@ -34,6 +34,9 @@ class FifoDriver final : public Driver {
   void claim_room(Lane lane);
   void wait_for_room(Lane lane);
   Received receive_packet();
+  /// Takes in the open packet and those like it that follow, short of the last of their window.
+  /// It leaves the next packet open, or `arrival` 0.
+  void receive_run(std::uint64_t& arrival, std::uint64_t& lead);
   Received receive_in_window(std::uint64_t lead, std::size_t words);
   Received receive_part(std::int32_t source, std::uint64_t lead, std::size_t words);
 
