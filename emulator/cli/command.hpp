@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/cluster.hpp"
 #include "sim/parameters.hpp"
 
 namespace weft::cli {
@@ -64,6 +65,16 @@ class Command {
   virtual Syntax syntax() = 0;
   /// Returns the exit status. Throws an InputError to refuse.
   virtual int run(const std::vector<std::string>& operands) = 0;
+
+  /// Whether all the processes under mpirun share the work. If not, the first does it alone.
+  virtual bool spreads() const { return false; }
+  void join(sim::Cluster& cluster) { cluster_ = &cluster; }
+
+ protected:
+  sim::Cluster& cluster() const { return *cluster_; }
+
+ private:
+  sim::Cluster* cluster_ = nullptr;
 };
 
 }  // namespace weft::cli

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <thread>
-
 #include "cli/commands.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
@@ -11,6 +9,7 @@
 #include "node/interfaces/designs.hpp"
 #include "report/comparison.hpp"
 #include "report/run_report.hpp"
+#include "sim/threads.hpp"
 
 namespace weft::cli {
 namespace {
@@ -51,6 +50,8 @@ class Compare final : public Command {
     return syntax;
   }
 
+  bool spreads() const override { return true; }
+
   int run(const std::vector<std::string>& operands) override {
     program_.take_operands(operands);
     if (variations_.empty())
@@ -68,10 +69,11 @@ class Compare final : public Command {
   void run_cases(std::vector<machine::Case>& cases) {
     program_.run.threads = 1;  // Whole cases share the cores better than the parts of one do.
     program_.run.surroundings.terminal.read = read_standard_input;
+    program_.run.cluster = &cluster();
     ProgressLine progress;
     catch_interrupt();
     machine::run_study(cases, program_.workload, home(), program_.run,
-                       machine_.threads.value_or(std::thread::hardware_concurrency()),
+                       machine_.threads.value_or(cluster().size() > 1 ? 1 : sim::usable_cores()),
                        [&](std::size_t finished) {
                          progress.show(fmt::format("{} of {} cases done", finished, cases.size()));
                          return !interrupted();

@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/processes.hpp"
 #include "report/run_report.hpp"
 #include "sim/error.hpp"
 #include "sim/names.hpp"
@@ -113,7 +114,7 @@ int run_one(Command& command, const Syntax& syntax, Words words) {
   return command.run(operands);
 }
 
-int dispatch(const Words& words) {
+int dispatch(const Words& words, sim::Cluster& cluster) {
   const auto commands = all_commands();
   std::vector<Syntax> syntaxes;
   Words names;
@@ -130,6 +131,8 @@ int dispatch(const Words& words) {
     return 0;
   }
   const std::size_t index = sim::find_name("command", words.front(), names);
+  if (!cluster.is_first() && !commands[index]->spreads()) return 0;
+  commands[index]->join(cluster);
   return run_one(*commands[index], syntaxes[index], {words.begin() + 1, words.end()});
 }
 
@@ -148,10 +151,13 @@ void prepare_process() {
 int main(int argc, char** argv) {
   using namespace weft;
   cli::prepare_process();
+  sim::Cluster cluster;
   std::string problem;
   try {
-    const int status = cli::dispatch({argv + 1, argv + argc});
+    cluster = cli::join_processes();
+    const int status = cli::dispatch({argv + 1, argv + argc}, cluster);
     cli::flush_output();
+    cluster.finish();
     return status;
   } catch (const std::bad_alloc&) {
     problem = "the host is out of memory";
@@ -160,5 +166,6 @@ int main(int argc, char** argv) {
   }
   std::fflush(stdout);
   std::fputs(report::as_diagnostic(problem).c_str(), stderr);
+  cluster.fail(problem);
   return cli::refused_status;
 }

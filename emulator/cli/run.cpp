@@ -27,15 +27,18 @@ class Run final : public Command {
     return syntax;
   }
 
+  bool spreads() const override { return true; }
+
   int run(const std::vector<std::string>& operands) override {
     program_.take_operands(operands);
     program_.run.threads = machine_.threads;
+    program_.run.cluster = &cluster();
     connect_terminal();
     machine::Machine machine(machine_.describe(), program_.workload, home(), program_.run);
 
     std::vector<Path> in_use = machine.input_files();
     std::optional<OutputFile> report;
-    if (report_) report.emplace(*report_, in_use);
+    if (report_ && cluster().is_first()) report.emplace(*report_, in_use);
 
     catch_interrupt();
     const machine::Result result = machine.run();

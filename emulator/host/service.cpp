@@ -41,10 +41,9 @@ void Service::receive(std::span<const std::byte> mail) {
         fmt::format("node {} aborted the run with status {}", call.node, call.arguments[0]);
   } else {
     Fault fault = describe_fault(call, {reinterpret_cast<const char*>(mail.data()), mail.size()});
-    ending_ = {.time = {},
-               .fault = true,
-               .exit_status = 128 + fault.signal,
-               .message = std::move(fault.message)};
+    ending_.fault = true;
+    ending_.exit_status = 128 + fault.signal;
+    ending_.message = std::move(fault.message);
   }
   end_run();
 }
@@ -57,6 +56,12 @@ void Service::note_exit(std::uint32_t node, int status) {
     ending_.message = fmt::format("node {} exited with status {}", node, status);
   }
   if (++exited_ == wiring_.nodes) end_run();
+}
+
+const Ending& Service::finish() {
+  console_.flush_all();
+  ending_.refused_path = sandbox_.first_refusal();
+  return ending_;
 }
 
 void Service::end_run() {

@@ -30,6 +30,12 @@ struct Ending {
   bool fault = false;
   int exit_status = 0;
   std::string message;
+  std::string refused_path;  ///< The first that lay outside the sandbox.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(time, fault, exit_status, message, refused_path);
+  }
 };
 
 /// The host server. It lives in partition 0, and executes all nodes' calls in order of emulated
@@ -48,11 +54,9 @@ class Service final : public sim::Mailbox {
   void connect(sim::Partition& partition, sim::MailboxId replies);
   void receive(std::span<const std::byte> mail) override;
 
+  bool has_ended() const { return ending_.time.has_value(); }
   /// Writes out what is left of the nodes' output.
-  void finish() { console_.flush_all(); }
-  const Ending& ending() const { return ending_; }
-  std::uint32_t exited_nodes() const { return exited_; }
-  const Sandbox& sandbox() const { return sandbox_; }
+  const Ending& finish();
 
  private:
   void note_exit(std::uint32_t node, int status);

@@ -9,6 +9,8 @@
 
 #include "machine/node_list.hpp"
 #include "node/rack.hpp"
+#include "sim/gather.hpp"
+#include "sim/threads.hpp"
 
 namespace weft::machine {
 namespace {
@@ -18,6 +20,21 @@ using HostClock = std::chrono::steady_clock;
 constexpr int deadlock_status = 123, time_limit_status = 124, interrupted_status = 130;
 
 std::string time_text(sim::Time time) { return sim::format_rounded(time, sim::Unit::picoseconds); }
+
+/// What a process has to say after a slice of the run.
+struct Pace {
+  bool ended, go_on;
+  double seconds;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(ended, go_on, seconds);
+  }
+};
+
+double seconds_since(HostClock::time_point start) {
+  return std::chrono::duration<double>(HostClock::now() - start).count();
+}
 
 }  // namespace
 
@@ -33,11 +50,13 @@ Machine::Machine(Description description, const Workload& workload, const Home& 
       fabric_(description_.resolve(network::lanes)),
       software_(workload, description_, nodes(), home),
       options_(std::move(options)),
+      cluster_(options_.cluster != nullptr ? *options_.cluster : alone_),
+      threads_(sim::choose_threads(options_.threads, nodes(), cluster_)),
       service_(options_.surroundings,
                {nodes(), description_.seed,
                 [this](std::uint64_t bytes) { return description_.node.host.delay(bytes); }}),
-      simulation_(std::min(options_.threads.value_or(1), nodes())),
-      shares_(simulation_.partitions()) {
+      simulation_(threads_, &cluster_),
+      shares_(threads_) {
   if (!cpu::translator_available()) options_.engine = cpu::EngineKind::interpreter;
   options_.time_limit = std::min(options_.time_limit, sim::end_of_time);
   check_host_memory();
@@ -62,7 +81,7 @@ void Machine::check_host_memory() const {
       node::Rack::overhead_per_node(node::find_design(description_.node.interface));
   for (const node::BootImage::Block& block : software_.image_of(0).copied)
     per_node += node::page_ceiling(block.bytes.size());
-  const std::uint64_t needed = per_node * nodes() + fabric_->host_bytes();
+  const std::uint64_t needed = (per_node * nodes() + fabric_->host_bytes()) / cluster_.size();
   const auto available =
       static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (needed <= available) return;
@@ -74,7 +93,7 @@ void Machine::check_host_memory() const {
 
 void Machine::assemble(sim::Partition& partition) {
   const node::Config& config = description_.node;
-  Share& share = *(shares_[partition.id()] = std::make_unique<Share>());
+  Share& share = *(shares_[partition.id() % threads_] = std::make_unique<Share>());
   share.engine = cpu::make_engine(options_.engine, config.cycles);
   share.network = fabric_->make_network(partition, 0);
   share.rack = std::make_unique<node::Rack>(
@@ -95,7 +114,7 @@ void Machine::assemble(sim::Partition& partition) {
 // Fibers must end on the threads that they ran on.
 void Machine::disassemble() {
   simulation_.for_each_partition(
-      [this](sim::Partition& partition) { shares_[partition.id()].reset(); });
+      [this](sim::Partition& partition) { shares_[partition.id() % threads_].reset(); });
 }
 
 sim::Time Machine::lookahead() const {
@@ -107,32 +126,34 @@ sim::Time Machine::lookahead() const {
 
 Result Machine::run() {
   const auto start = HostClock::now();
-  const Status status = run_to_end();
-  service_.finish();
-  Result result = collect(status);
-  result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter",
-                 simulation_.partitions(),
-                 std::chrono::duration<double>(HostClock::now() - start).count()};
+  Result result = collect(run_to_end());
+  result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter", threads_,
+                 cluster_.size(), seconds_since(start)};
   return result;
 }
 
 Status Machine::run_to_end() {
-  using namespace std::chrono_literals;
   // The run goes in slices of emulated time, sized to take a tenth of a second or so.
   for (sim::Time slice = 10 * sim::microsecond;;) {
     const auto start = HostClock::now();
-    const sim::Time until = std::min(simulation_.next_time(), sim::end_of_time) + slice;
-    // Once the run's end is known, what follows is only the time that the news takes to spread.
-    reached_ = service_.ending().time ? sim::never : std::min(until, options_.time_limit);
+    reached_ =
+        std::min(std::min(simulation_.next_time(), sim::end_of_time) + slice, options_.time_limit);
     const sim::Simulation::End end = simulation_.run(lookahead(), reached_);
-    if (end == sim::Simulation::End::stopped)
-      return service_.ending().fault ? Status::fault : Status::ok;
-    if (service_.ending().time) continue;
+    const std::vector<Pace> paces =
+        sim::gather(cluster_, Pace{service_.has_ended(),
+                                   !options_.on_progress || options_.on_progress(reached_),
+                                   seconds_since(start)});
+    if (paces.front().ended) {
+      simulation_.run(lookahead());  // For as long as the news takes to spread.
+      return Status::ok;
+    }
     if (end == sim::Simulation::End::idle) return Status::deadlock;
     if (reached_ == options_.time_limit) return Status::time_limit;
-    if (options_.on_progress && !options_.on_progress(reached_)) return Status::interrupted;
-    const auto taken = HostClock::now() - start;
-    slice = taken < 50ms ? std::min(2 * slice, sim::second) : taken > 200ms ? slice / 4 + 1 : slice;
+    if (!std::ranges::all_of(paces, &Pace::go_on)) return Status::interrupted;
+    const double seconds = paces.front().seconds;
+    slice = seconds < 0.05  ? std::min(2 * slice, sim::second)
+            : seconds > 0.2 ? slice / 4 + 1
+                            : slice;
   }
 }
 
@@ -140,21 +161,15 @@ void Machine::for_each_node(const std::function<void(const node::Node&)>& visit)
   for (const auto& share : shares_) std::ranges::for_each(share->rack->nodes(), visit);
 }
 
-Result Machine::collect(Status status) const {
-  const host::Ending& ending = service_.ending();
-  Result result;
-  result.status = status;
-  result.exit_status = ending.exit_status;
-  result.message = ending.message;
-  result.topology = description_.network.topology.spec;
-  result.interface = description_.node.interface;
-  result.nodes = nodes();
-  result.time = ending.time.value_or(status == Status::deadlock ? 0 : reached_);
-  if (status == Status::deadlock)
-    for_each_node(
-        [&](const node::Node& node) { result.time = std::max(result.time, node.last_activity()); });
+sim::Time Machine::last_activity() const {
+  sim::Time last = 0;
+  for_each_node([&](const node::Node& node) { last = std::max(last, node.last_activity()); });
+  return std::ranges::max(sim::gather(cluster_, last));
+}
 
-  const sim::Cycle cycles = sim::Clock(description_.node.clock).cycle_from(result.time);
+Result Machine::count(sim::Time time) const {
+  Result result;
+  const sim::Cycle cycles = sim::Clock(description_.node.clock).cycle_from(time);
   for_each_node([&](const node::Node& node) {
     // A hart may have run ahead of the moment at which the run was cut short.
     const std::uint64_t busy = std::min(node.cpu().busy_cycles(), cycles);
@@ -170,6 +185,20 @@ Result Machine::collect(Status status) const {
     }
   });
   for (const auto& share : shares_) result.network.merge(share->network->statistics());
+  return result;
+}
+
+Result Machine::collect(Status status) {
+  const host::Ending ending = sim::gather(cluster_, service_.finish()).front();
+  Result result;
+  result.status = ending.fault ? Status::fault : status;
+  result.exit_status = ending.exit_status;
+  result.message = ending.message;
+  result.topology = description_.network.topology.spec;
+  result.interface = description_.node.interface;
+  result.nodes = nodes();
+  result.time = status == Status::deadlock ? last_activity() : ending.time.value_or(reached_);
+  for (const Result& part : sim::gather(cluster_, count(result.time))) result.merge(part);
 
   const auto cut_short = [&](int exit_status, const std::string& message) {
     result.message += (result.message.empty() ? "" : "\n") + message;
@@ -185,10 +214,9 @@ Result Machine::collect(Status status) const {
               fmt::format("the time limit of {} was reached", time_text(result.time)));
   if (status == Status::interrupted)
     cut_short(interrupted_status, fmt::format("interrupted at {}", time_text(result.time)));
-  if (ending.exit_status != 0 && (status == Status::ok || status == Status::deadlock))
+  if (ending.exit_status != 0 && (result.status == Status::ok || status == Status::deadlock))
     result.status = Status::failed;
-  if (const std::string& path = service_.sandbox().first_refusal();
-      result.status != Status::ok && !path.empty()) {
+  if (const std::string& path = ending.refused_path; result.status != Status::ok && !path.empty()) {
     result.message += fmt::format(
         "\nthe program was refused {:?}, which is outside the working directory; --dir allows "
         "other directories",
@@ -204,6 +232,8 @@ std::string Machine::describe_waiting() const {
   });
   std::vector<network::Waiter> stuck;
   for (const auto& share : shares_) share->network->find_waiters(stuck);
+  waiting = sim::gather_all(cluster_, std::move(waiting));
+  stuck = sim::gather_all(cluster_, std::move(stuck));
   return fmt::format("  still waiting: node{} {}\n{}", waiting.size() == 1 ? "" : "s",
                      format_node_list(waiting),
                      network::describe_stuck(fabric_->topology(), stuck));

@@ -11,6 +11,7 @@
 #include "machine/description.hpp"
 #include "machine/result.hpp"
 #include "machine/software.hpp"
+#include "sim/cluster.hpp"
 #include "sim/simulation.hpp"
 
 namespace weft::node {
@@ -23,6 +24,7 @@ namespace weft::machine {
 struct RunOptions {
   cpu::EngineKind engine = cpu::EngineKind::jit;
   std::optional<std::uint32_t> threads;
+  sim::Cluster* cluster = nullptr;  ///< To spread the machine over.
   sim::Time time_limit = sim::end_of_time;
   host::Surroundings surroundings;
   /// Called with the emulated time, several times a second. False interrupts the run.
@@ -52,17 +54,23 @@ class Machine {
   void disassemble();
   sim::Time lookahead() const;
   Status run_to_end();
+  /// In this process.
   void for_each_node(const std::function<void(const node::Node&)>& visit) const;
-  Result collect(Status status) const;
+  sim::Time last_activity() const;
+  Result count(sim::Time time) const;
+  Result collect(Status status);
   std::string describe_waiting() const;
 
   Description description_;
   std::shared_ptr<const network::Fabric> fabric_;
   Software software_;
   RunOptions options_;
+  sim::Cluster alone_;
+  sim::Cluster& cluster_;
+  std::uint32_t threads_;
   host::Service service_;
   sim::Simulation simulation_;
-  std::vector<std::unique_ptr<Share>> shares_;  ///< One a partition.
+  std::vector<std::unique_ptr<Share>> shares_;  ///< One for each of this process's partitions.
   sim::Time reached_ = 0;
 };
 

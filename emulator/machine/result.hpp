@@ -17,12 +17,21 @@ struct CpuCycles {
   std::uint64_t computing = 0, communicating = 0, waiting = 0;
 
   std::uint64_t total() const { return computing + communicating + waiting; }
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(computing, communicating, waiting);
+  }
 };
 
 struct HostFigures {
   std::string engine;
-  std::uint32_t threads = 1;
+  std::uint32_t threads = 1, processes = 1;  ///< Threads in each process.
   double seconds = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(engine, threads, processes, seconds);
+  }
 };
 
 struct Result {
@@ -39,6 +48,15 @@ struct Result {
   network::Statistics network;
 
   HostFigures host;
+
+  /// Adds the counts of other nodes.
+  void merge(const Result& other);
+  /// For runs across processes.
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(status, exit_status, message, topology, interface, nodes, time, instructions, messages,
+            cpu, coprocessor_busy_cycles, network, host);
+  }
 };
 
 }  // namespace weft::machine

@@ -6,8 +6,11 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <numeric>
 #include <thread>
+#include <tuple>
 
+#include "sim/gather.hpp"
 #include "sim/names.hpp"
 
 namespace weft::machine {
@@ -74,6 +77,99 @@ class SharedInput {
   bool ended_ = false;
 };
 
+/// Thrown where a case needs the user's input or changes files, in a process that cannot let it.
+struct NeedsFirstProcess {};
+
+struct Study {
+  std::vector<Case>& cases;
+  const Workload& workload;
+  const Home& home;
+  const RunOptions& options;
+  std::uint32_t workers;
+  const std::function<bool(std::size_t)>& keep_going;
+  std::atomic<std::size_t> finished = 0;
+  std::atomic<bool> failed = false;
+  std::mutex progress_mutex = {};
+
+  void run_case(Case& run, decltype(host::Terminal::read) read,
+                std::function<void()> before_change) {
+    RunOptions own = options;
+    own.cluster = nullptr;
+    run.output_tail.clear();
+    own.surroundings.terminal.write = [&run](host::Stream /*stream*/, std::string_view text) {
+      run.output_tail += text;
+      if (run.output_tail.size() > 2 * tail_bytes)
+        run.output_tail.erase(0, run.output_tail.size() - tail_bytes);
+    };
+    own.surroundings.terminal.read = std::move(read);
+    own.surroundings.before_change = std::move(before_change);
+    own.on_progress = [this](sim::Time /*time*/) {
+      const std::lock_guard lock(progress_mutex);
+      return !failed && keep_going(finished);
+    };
+    run.result = Machine(run.description, workload, home, own).run();
+    ++finished;
+  }
+
+  /// Runs this process's share, and gathers all results. Returns the cases that are left.
+  std::vector<std::size_t> share_out(sim::Cluster& cluster) {
+    std::vector<std::size_t> left;
+    std::vector<std::pair<std::size_t, std::pair<Result, std::string>>> done;
+    for (std::size_t index = cluster.rank(); index < cases.size(); index += cluster.size()) {
+      try {
+        run_case(
+            cases[index],
+            [](std::span<std::byte> /*into*/) -> std::size_t { throw NeedsFirstProcess{}; },
+            [] { throw NeedsFirstProcess{}; });
+        done.push_back({index, {cases[index].result, cases[index].output_tail}});
+      } catch (const NeedsFirstProcess&) {
+        left.push_back(index);
+      }
+    }
+    for (auto& [index, outcome] : sim::gather_all(cluster, std::move(done))) {
+      std::tie(cases[index].result, cases[index].output_tail) = std::move(outcome);
+    }
+    left = sim::gather_all(cluster, std::move(left));
+    std::ranges::sort(left);
+    return left;
+  }
+
+  void run_here(const std::vector<std::size_t>& indices) {
+    SharedInput input(options.surroundings.terminal);
+    std::vector<std::promise<void>> promises(indices.size());
+    std::vector<std::shared_future<void>> endings(indices.size());
+    std::ranges::transform(promises, endings.begin(),
+                           [](auto& promise) { return promise.get_future().share(); });
+    const auto take_turn = [&](std::size_t turn) {
+      const auto read = [&input, position = std::size_t{0}](std::span<std::byte> into) mutable {
+        const std::size_t bytes = input.read(position, into);
+        position += bytes;
+        return bytes;
+      };
+      const auto await_earlier = [&endings, turn, earlier = std::size_t{0}]() mutable {
+        for (; earlier < turn; ++earlier) endings[earlier].wait();
+      };
+      try {
+        if (!failed) run_case(cases[indices[turn]], read, await_earlier);
+        promises[turn].set_value();
+      } catch (...) {
+        failed = true;
+        promises[turn].set_exception(std::current_exception());
+      }
+    };
+    std::atomic<std::size_t> next = 0;
+    {
+      std::vector<std::jthread> threads;
+      while (threads.size() < std::min<std::size_t>(workers, indices.size())) {
+        threads.emplace_back([&] {
+          for (std::size_t turn = 0; (turn = next++) < indices.size();) take_turn(turn);
+        });
+      }
+    }
+    for (const auto& ending : endings) ending.get();
+  }
+};
+
 }  // namespace
 
 std::vector<Case> plan_study(const MachineChoice& base, const std::vector<std::string>& variations,
@@ -107,55 +203,14 @@ std::vector<Case> plan_study(const MachineChoice& base, const std::vector<std::s
 void run_study(std::vector<Case>& cases, const Workload& workload, const Home& home,
                const RunOptions& options, std::uint32_t workers,
                const std::function<bool(std::size_t)>& keep_going) {
-  SharedInput input(options.surroundings.terminal);
-  std::vector<std::promise<void>> promises(cases.size());
-  std::vector<std::shared_future<void>> endings;
-  for (auto& promise : promises) endings.push_back(promise.get_future());
-  std::atomic<std::size_t> next = 0, finished = 0;
-  std::atomic<bool> failed = false;
-  std::mutex progress_mutex;
-
-  const auto run_case = [&](std::size_t index) {
-    Case& run = cases[index];
-    RunOptions own = options;
-    own.surroundings.terminal.write = [&run](host::Stream /*stream*/, std::string_view text) {
-      run.output_tail += text;
-      if (run.output_tail.size() > 2 * tail_bytes)
-        run.output_tail.erase(0, run.output_tail.size() - tail_bytes);
-    };
-    own.surroundings.terminal.read =
-        [&input, position = std::size_t{0}](std::span<std::byte> into) mutable {
-          const std::size_t bytes = input.read(position, into);
-          position += bytes;
-          return bytes;
-        };
-    own.surroundings.before_change = [&endings, index, earlier = std::size_t{0}]() mutable {
-      for (; earlier < index; ++earlier) endings[earlier].wait();
-    };
-    own.on_progress = [&](sim::Time /*time*/) {
-      const std::lock_guard lock(progress_mutex);
-      return !failed && keep_going(finished);
-    };
-    run.result = Machine(run.description, workload, home, own).run();
-  };
-  const auto work = [&] {
-    for (std::size_t index = 0; (index = next++) < cases.size(); ++finished) {
-      try {
-        if (!failed) run_case(index);
-        promises[index].set_value();
-      } catch (...) {
-        failed = true;
-        promises[index].set_exception(std::current_exception());
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<std::size_t>(workers, cases.size()))
-      helpers.emplace_back(work);
-    work();
+  Study study{cases, workload, home, options, workers, keep_going};
+  std::vector<std::size_t> left(cases.size());
+  std::iota(left.begin(), left.end(), 0);
+  if (options.cluster != nullptr && options.cluster->size() > 1) {
+    left = study.share_out(*options.cluster);
+    if (!options.cluster->is_first()) return;
   }
-  for (const auto& ending : endings) ending.get();
+  study.run_here(left);
 }
 
 }  // namespace weft::machine

@@ -67,6 +67,7 @@ Json run_json(const machine::Result& result) {
                                 {"most_latency_cycles", network.latency.most()}})},
       {"host", Json::object({{"engine", result.host.engine},
                              {"threads", result.host.threads},
+                             {"processes", result.host.processes},
                              {"seconds", result.host.seconds}})},
   });
 }

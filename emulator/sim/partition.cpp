@@ -32,6 +32,7 @@ void Partition::mail(Sender& sender, Time time, PartitionId to, MailboxId mailbo
   append(outboxes_[to], head);
   append(outboxes_[to], tail);
   earliest_mail_ = std::min(earliest_mail_, time);
+  window_end_ = std::min(window_end_, time + lookahead_);  // An answer could come that soon.
 }
 
 void Partition::stop_at(Time time) {

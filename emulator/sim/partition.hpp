@@ -130,6 +130,7 @@ class Partition final : private Handler {
   PartitionId id_;
   Time now_ = 0;
   Time window_end_ = 0;
+  Time lookahead_ = 0;
   Time stop_time_ = never;
   Time earliest_mail_ = never;  ///< In the outboxes.
   EventQueue queue_;

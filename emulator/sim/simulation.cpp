@@ -7,17 +7,30 @@
 #include <utility>
 
 #include "sim/barrier.hpp"
+#include "sim/bytes.hpp"
+#include "sim/cluster.hpp"
 
 namespace weft::sim {
 
 /// The threads, and what they tell each other between windows.
 class Simulation::Team {
  public:
-  struct alignas(64) Report {
-    Time next_time = never;  ///< Of the partition's own events and the mail that it sent.
+  /// What some partitions have to say at the end of a window.
+  struct Outlook {
+    Time next_time = never;  ///< Of their own events.
+    Time mail_time = never;  ///< Of the mail that they sent in the window.
     Time stop_time = never;
-    bool failed = false;
-    std::vector<Partition::Outbox> mail;
+    std::uint64_t failed = 0;
+
+    void merge(const Outlook& other) {
+      *this = {std::min(next_time, other.next_time), std::min(mail_time, other.mail_time),
+               std::min(stop_time, other.stop_time), failed | other.failed};
+    }
+  };
+
+  struct alignas(64) Report {
+    Outlook outlook;
+    std::vector<Partition::Outbox> mail;  ///< By the partition that it is for.
   };
 
   struct Member {
@@ -31,12 +44,18 @@ class Simulation::Team {
     std::exception_ptr failure;
   };
 
-  explicit Team(std::uint32_t count) : barrier(count) {
-    for (PartitionId id = 0; id < count; ++id)
-      members.push_back(std::make_unique<Member>(id, count));
-    for (PartitionId id = 1; id < count; ++id) {
-      threads_.emplace_back([this, id] {
-        while (take_part(*members[id])) {
+  Team(std::uint32_t threads, Cluster* processes)
+      : cluster(processes != nullptr && processes->size() > 1 ? processes : nullptr),
+        partitions(threads * (cluster != nullptr ? cluster->size() : 1)),
+        first(cluster != nullptr ? threads * cluster->rank() : 0),
+        barrier(threads) {
+    abroad.mail.resize(partitions);
+    for (std::uint32_t index = 0; index < threads; ++index) {
+      members.push_back(std::make_unique<Member>(first + index, partitions));
+    }
+    for (std::uint32_t index = 1; index < threads; ++index) {
+      threads_.emplace_back([this, index] {
+        while (take_part(*members[index])) {
         }
       });
     }
@@ -50,16 +69,48 @@ class Simulation::Team {
   void run(const std::function<void(Partition&)>& work) {
     work_ = &work;
     take_part(*members.front());
-    std::exception_ptr first;
+    std::exception_ptr lowest;
     for (const auto& member : members) {
       const std::exception_ptr failure = std::exchange(member->failure, nullptr);
-      if (!first) first = failure;
+      if (!lowest) lowest = failure;
     }
-    if (first) std::rethrow_exception(first);
+    if (lowest) std::rethrow_exception(lowest);
   }
 
+  /// Trades this process's reports for those of the others, which it sums up in `abroad`.
+  void confer(std::size_t turn) {
+    Outlook ours;
+    for (const auto& member : members) ours.merge(member->reports[turn].outlook);
+    if (ours.failed != 0) return;  // The others hear of it through Cluster::fail.
+    messages_.resize(cluster->size());
+    for (PartitionId to = 0; to < partitions; ++to) {
+      if (to - first < members.size()) continue;
+      Bytes& message = messages_[to / members.size()];
+      if (message.empty()) append(message, bytes_of(ours));
+      std::size_t bytes = 0;
+      for (const auto& member : members) bytes += member->reports[turn].mail[to].size();
+      append(message, bytes_of(bytes));
+      for (const auto& member : members) append(message, member->reports[turn].mail[to]);
+    }
+    abroad.outlook = {};
+    for (const auto& member : members) abroad.mail[member->partition.id()].clear();
+    for (std::span<const std::byte> message : cluster->swap(messages_)) {
+      if (message.empty()) continue;
+      abroad.outlook.merge(take<Outlook>(message));
+      for (const auto& member : members) {
+        const auto bytes = take<std::size_t>(message);
+        append(abroad.mail[member->partition.id()], message.first(bytes));
+        message = message.subspan(bytes);
+      }
+    }
+  }
+
+  Cluster* const cluster;
+  const std::uint32_t partitions;
+  const PartitionId first;
   Barrier barrier;
   std::vector<std::unique_ptr<Member>> members;
+  Report abroad;
 
  private:
   bool take_part(Member& member) {
@@ -75,64 +126,75 @@ class Simulation::Team {
   }
 
   const std::function<void(Partition&)>* work_ = nullptr;
+  std::vector<Bytes> messages_;
   std::vector<std::jthread> threads_;
 };
 
-Simulation::Simulation(std::uint32_t partitions) : team_(std::make_unique<Team>(partitions)) {}
+Simulation::Simulation(std::uint32_t threads, Cluster* cluster)
+    : team_(std::make_unique<Team>(threads, cluster)) {}
 
 Simulation::~Simulation() = default;
 
-std::uint32_t Simulation::partitions() const {
-  return static_cast<std::uint32_t>(team_->members.size());
-}
+std::uint32_t Simulation::partitions() const { return team_->partitions; }
 
 void Simulation::for_each_partition(const std::function<void(Partition&)>& work) {
   team_->run(work);
 }
 
-Time Simulation::next_time() const {
-  Time next = never;
-  for (const auto& member : team_->members)
-    next = std::min(next, member->partition.queue_.next_time());
-  return next;
-}
-
 Simulation::End Simulation::run(Time lookahead, Time until) {
-  const Time reach = partitions() == 1 ? never : lookahead;
-  for_each_partition([&](Partition& partition) { run_partition(partition, reach, until); });
-  const Time next = next_time(), stop = team_->members.front()->partition.stop_time_;
-  if (stop != never && next >= stop) return End::stopped;
-  return next == never ? End::idle : End::paused;
+  for_each_partition([&](Partition& partition) { run_partition(partition, lookahead, until); });
+  const Time stop = team_->members.front()->partition.stop_time_;
+  if (stop != never && next_time_ >= stop) return End::stopped;
+  return next_time_ == never ? End::idle : End::paused;
 }
 
 void Simulation::run_partition(Partition& partition, Time lookahead, Time until) {
-  Team::Member& self = *team_->members[partition.id()];
+  Team& team = *team_;
+  Team::Member& self = *team.members[partition.id() - team.first];
+  const bool leads = partition.id() == team.first;
+  // A thread that fails must still meet the others at the barrier.
+  const auto attempt = [&self](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      self.failure = std::current_exception();
+    }
+  };
+  partition.lookahead_ = lookahead;
   for (std::size_t turn = 0;; turn ^= 1) {
     Team::Report& mine = self.reports[turn];
-    mine.next_time =
-        std::min(partition.queue_.next_time(), std::exchange(partition.earliest_mail_, never));
-    mine.stop_time = partition.stop_time_;
-    mine.failed = self.failure != nullptr;
+    mine.outlook = {partition.queue_.next_time(), std::exchange(partition.earliest_mail_, never),
+                    partition.stop_time_, self.failure ? 1U : 0U};
     std::swap(mine.mail, partition.outboxes_);
     for (Partition::Outbox& outbox : partition.outboxes_) outbox.clear();
-    team_->barrier.arrive_and_wait();
+    team.barrier.arrive_and_wait();
+    if (team.cluster != nullptr) {
+      if (leads) attempt([&] { team.confer(turn); });
+      if (leads && self.failure) team.abroad.outlook.failed = 1;
+      team.barrier.arrive_and_wait();
+    }
 
-    Time start = never;
-    bool failed = false;
-    for (const auto& member : team_->members) {
-      const Team::Report& report = member->reports[turn];
-      start = std::min(start, report.next_time);
-      partition.stop_at(report.stop_time);
-      partition.accept(report.mail[partition.id()]);
-      failed |= report.failed;
+    Team::Outlook others = team.abroad.outlook;
+    partition.accept(team.abroad.mail[partition.id()]);
+    for (const auto& member : team.members) {
+      if (member.get() == &self) continue;
+      others.merge(member->reports[turn].outlook);
+      partition.accept(member->reports[turn].mail[partition.id()]);
     }
-    const Time end = std::min(until, partition.stop_time_);
-    if (failed || start >= end) return;
-    try {
-      partition.run_window(start + std::min(lookahead, end - start));
-    } catch (...) {
-      self.failure = std::current_exception();  // The others must still be met at the barrier.
+    partition.stop_at(others.stop_time);
+    const Time others_start =
+        std::min({others.next_time, others.mail_time, mine.outlook.mail_time});
+    const Time start = std::min(others_start, mine.outlook.next_time),
+               end = std::min(until, partition.stop_time_);
+    if ((others.failed | mine.outlook.failed) != 0 || start >= end) {
+      if (leads) next_time_ = start;
+      return;
     }
+    // The window is measured from the others' first event, so a partition that works alone runs on.
+    attempt([&] {
+      partition.run_window(
+          others_start >= end ? end : others_start + std::min(lookahead, end - others_start));
+    });
   }
 }
 

@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "sim/partition.hpp"
 
 namespace weft::sim {
+
+class Cluster;
 
 class Simulation {
  public:
@@ -19,23 +20,26 @@ class Simulation {
     paused,   ///< The given time has come; the run can go on.
   };
 
-  /// Partition 0 runs on the calling thread, and each of the others on a thread of its own.
-  explicit Simulation(std::uint32_t partitions);
+  /// This process gets a partition for each of `threads`, of which the calling thread is the first.
+  /// Every process of a cluster has the same number.
+  explicit Simulation(std::uint32_t threads, Cluster* cluster = nullptr);
   ~Simulation();
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
+  /// In all processes together.
   std::uint32_t partitions() const;
 
-  /// Calls `work` for every partition at once, each on its own thread, and rethrows the exception
-  /// of the lowest that failed. A partition's contents are built and destroyed this way.
+  /// Calls `work` for each of this process's partitions at once, each on its own thread, and
+  /// rethrows the exception of the lowest that failed. A partition's contents are built and
+  /// destroyed this way.
   void for_each_partition(const std::function<void(Partition&)>& work);
 
   /// Runs all events before `until`. `lookahead` is the least delay of mail between partitions.
   End run(Time lookahead, Time until = never);
 
-  /// When the next event is due, or `never`.
-  Time next_time() const;
+  /// When the next event was due as the last `run` returned, or `never`.
+  Time next_time() const { return next_time_; }
 
  private:
   class Team;
@@ -43,6 +47,7 @@ class Simulation {
   void run_partition(Partition& partition, Time lookahead, Time until);
 
   std::unique_ptr<Team> team_;
+  Time next_time_ = 0;
 };
 
 }  // namespace weft::sim

@@ -18,6 +18,10 @@ struct ChannelId {
   std::uint32_t number;
 
   auto operator<=>(const ChannelId&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(router, port, number);
+  }
 };
 
 /// Some of a virtual channel.
@@ -25,6 +29,11 @@ struct Claim {
   ChannelId channel;
   bool ownership;        ///< The right to send on it, rather than space in its buffer.
   std::uint32_t amount;  ///< Flits of space, or 1.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(channel, ownership, amount);
+  }
 };
 
 /// A packet at the front of a buffer that cannot move now.
@@ -36,6 +45,11 @@ struct Waiter {
   std::vector<Claim> holds;  ///< With the packets behind it.
   /// One for each way on. That way is barred for good if deadlocked packets hold this much.
   std::vector<Claim> needs;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(source, target, buffer, router, refused, holds, needs);
+  }
 };
 
 /// A cycle of deadlocked packets, each waiting for the next, one a line. Empty if there is none.

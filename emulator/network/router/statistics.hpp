@@ -28,6 +28,10 @@ class Histogram {
   std::vector<Bin> bins() const;
 
   bool operator==(const Histogram&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(counts_, count_, sum_, most_);
+  }
 
  private:
   std::vector<std::uint64_t> counts_;
@@ -41,6 +45,10 @@ struct ChannelCount {
   std::uint64_t flits;
 
   auto operator<=>(const ChannelCount&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(router, port, flits);
+  }
 };
 
 struct Statistics {
@@ -52,6 +60,10 @@ struct Statistics {
 
   void merge(const Statistics& other);
   bool operator==(const Statistics&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(packets, flits, hops, discards, deflections, latency, channels);
+  }
 };
 
 /// One use of a channel, for time-space diagrams.
