@@ -2,6 +2,7 @@
 // translations are. Images never change, so a translation never goes stale.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -19,9 +20,19 @@ struct Site {
   std::uint8_t window;       ///< 1 + the index of the readable window of its latest access, or 0.
   bool on_stack : 1;         ///< That access was at or above the stack pointer.
   bool irregular : 1;        ///< It has reached different windows, or failed a check made for it.
+  std::uint8_t runs;         ///< How many bits of `directions` are real.
   std::uint32_t directions;  ///< A bit for each of its latest runs: whether it jumped.
 
-  void note_direction(bool jumped) { directions = directions << 1 | (jumped ? 1U : 0U); }
+  void note_direction(bool jumped) {
+    directions = directions << 1 | (jumped ? 1U : 0U);
+    if (runs < 32) ++runs;
+  }
+
+  /// Whether it is a branch that has run often, and nearly always the same way.
+  bool is_steady() const {
+    const int jumps = std::popcount(directions);
+    return runs >= 8 && std::min(jumps, runs - jumps) <= runs / 8;
+  }
 
   /// Whether it is a branch that often changes direction, with no short period.
   bool is_erratic() const {

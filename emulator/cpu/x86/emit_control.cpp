@@ -6,7 +6,11 @@ namespace {
 
 using isa::Operation;
 
-constexpr std::size_t longest_selection = 5;
+/// How many instructions are worth doing needlessly to be rid of a branch.
+std::size_t longest_selection(const Site& branch) {
+  if (branch.is_erratic()) return 5;
+  return branch.is_steady() ? 0 : 2;
+}
 
 std::int64_t counter_step(const Step& step) {
   return (std::int64_t{step.cycles} << instruction_bits) + 1;
@@ -205,14 +209,15 @@ void Emitter::emit_branch(const Step& step) {
   go_to(step.next(), backward);
 }
 
-/// A branch that the host would mispredict, and that only skips a little arithmetic, becomes
+/// A branch that the host might mispredict, and that only skips a little arithmetic, becomes
 /// conditional moves. The registers' places in State, otherwise unused, keep their old values.
 bool Emitter::emit_as_selection(const Step& branch) {
   const std::size_t next = block_.value_or(0) + 1;
-  if (!space_.site(branch.pc).is_erratic() || graph_.block_at(branch.next()) != next) return false;
+  if (graph_.block_at(branch.next()) != next) return false;
   const Block& skipped = graph_.blocks()[next];
   if (skipped.is_entry || skipped.predecessors.size() != 1 ||
-      skipped.steps.size() > longest_selection || skipped.steps.back().next() != branch.target())
+      skipped.steps.size() > longest_selection(space_.site(branch.pc)) ||
+      skipped.steps.back().next() != branch.target())
     return false;
   Mapping with_old_values = *at_.mapping;
   std::vector<std::size_t> written;

@@ -49,7 +49,7 @@ Translation Emitter::emit() {
 
 void Emitter::emit_block(std::size_t index) {
   const Block& block = graph_.blocks()[index];
-  if (block.starts_loop) a_.align(asmjit::AlignMode::kCode, 16);
+  if (block.starts_loop) a_.align(asmjit::AlignMode::kCode, 32);
   a_.bind(arrivals_[index].label);
   block_ = index;
   at_ = arrivals_[index].position;
