@@ -10,8 +10,10 @@ using isa::Operation;
 void Interpreter::step() {
   last_access_.reset();
   std::uint32_t encoding = 0;
-  if (!fetch(encoding)) return;
-  const Engine::Decoded& decoded = engine_.decode(encoding);
+  if (fetch(encoding)) step(engine_.decode(encoding));
+}
+
+void Interpreter::step(const Engine::Decoded& decoded) {
   // Copies, because other harts use the engine while this one waits in the bus.
   const Instruction instruction = decoded.instruction;
   const std::uint32_t cycles = decoded.cycles;
@@ -26,7 +28,7 @@ void Interpreter::step() {
     take_interrupt();
 }
 
-bool Interpreter::execute(const Instruction& instruction) {
+inline bool Interpreter::execute(const Instruction& instruction) {
   const Operation operation = instruction.operation;
   const std::uint64_t a = get(instruction.rs1), b = get(instruction.rs2);
   const Address relative = state_.pc + instruction.offset();

@@ -19,6 +19,8 @@ class Interpreter {
 
   /// See Hart::step. A trap with no handler sets State::stopping.
   void step();
+  /// The same, if the caller has fetched the instruction.
+  void step(const Engine::Decoded& decoded);
   /// Steps over a jump whose deadline the caller has already seen to.
   void finish_jump() {
     deadline_checked_ = true;

@@ -46,7 +46,7 @@ void CodeSpace::note_access(Address pc, Address address, Address stack_pointer) 
   const Window* usual = usual_window(pc);
   if (usual != nullptr && usual != window &&
       (usual->kind != window->kind || usual->kind == Region::Kind::image)) {
-    site(pc).irregular = true;
+    site(pc).varied = true;
   }
   site(pc).on_stack = address >= stack_pointer;
   site(pc).window = static_cast<std::uint8_t>(window - layout_.windows(Access::read).data() + 1);

@@ -19,7 +19,8 @@ struct Site {
   std::uint8_t heat;         ///< Executions since it was last translated.
   std::uint8_t window;       ///< 1 + the index of the readable window of its latest access, or 0.
   bool on_stack : 1;         ///< That access was at or above the stack pointer.
-  bool irregular : 1;        ///< It has reached different windows, or failed a check made for it.
+  bool varied : 1;           ///< It has reached different windows.
+  bool missed : 1;           ///< It has failed the check of a group of accesses.
   std::uint8_t runs;         ///< How many bits of `directions` are real.
   std::uint32_t directions;  ///< A bit for each of its latest runs: whether it jumped.
 

@@ -61,12 +61,8 @@ void Emitter::count_and_check(const Step& step, const std::function<void()>& fin
     if (is_branch(step.operation)) a_.j(asmjit::x86::negateCond(emit_comparison(step)), in_time);
     at_.uncounted = -counter_step(step);
     const bool heeds_deadline = step.operation == Operation::jump_register || step.immediate <= 0;
-    call_helper(runtime_.observe, step.pc, heeds_deadline ? 1 : 0);
-    const Label undisturbed = a_.newLabel();
-    a_.test(rax, rax);
-    a_.short_().jz(undisturbed);
-    a_.jmp(rax);
-    a_.bind(undisturbed);
+    call_helper(runtime_.observe, step.pc, Imm(heeds_deadline ? 1 : 0));
+    follow_helper();
     count(step);
     settle(0);
     finish();
@@ -142,18 +138,38 @@ void Emitter::link(InstId jump_or_call, Address pc) {
   translation_.links.push_back({pc, a_.here()});
 }
 
-void Emitter::call_helper(std::uintptr_t routine, Address pc, std::uint32_t detail) {
+/// `detail` is a number, or a place whose address the helper gets.
+void Emitter::call_helper(std::uintptr_t routine, Address pc, const Operand& detail) {
   remap(standard_mapping, pc);
   settle(0);
   a_.store_constant(field::pc, pc);
-  a_.mov(eax, detail);
+  a_.emit(detail.isMem() ? Inst::kIdLea : Inst::kIdMov, rax, detail);
   a_.call(routine);
   at_ = {};
 }
 
 void Emitter::interpret(Address pc, RegionId missed) {
-  call_helper(runtime_.interpret, pc, missed);
+  call_helper(runtime_.interpret, pc, Imm(missed));
   a_.jmp(rax);
+}
+
+/// Goes to the code that a helper returned, if it returned any.
+void Emitter::follow_helper() {
+  a_.test(rax, rax);
+  a_.jnz(defer([this] { a_.jmp(rax); }));
+}
+
+void Emitter::emit_interpreted(const Step& step) {
+  const Label record = a_.newLabel();
+  defer([this, &step, record] {
+    const Engine::Decoded decoded{step.encoding, step.cycles, step};
+    a_.align(asmjit::AlignMode::kData, alignof(Engine::Decoded));
+    a_.bind(record);
+    a_.embed(&decoded, sizeof decoded);
+  });
+  call_helper(runtime_.execute, step.pc, ptr(record));
+  follow_helper();
+  go_to(step.next(), true);
 }
 
 /// Somewhere to jump to while `step` has not changed anything yet.

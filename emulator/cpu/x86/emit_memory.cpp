@@ -105,7 +105,8 @@ bool Emitter::emit_access_at(const Step& step, Address address) {
 
 bool Emitter::joins_groups(const Step& step) const {
   const Window* usual = space_.usual_window(step.pc);
-  return !space_.site(step.pc).irregular && (usual == nullptr || usual->kind == Region::Kind::ram);
+  const Site& site = space_.site(step.pc);
+  return !site.varied && !site.missed && (usual == nullptr || usual->kind == Region::Kind::ram);
 }
 
 /// The windows of memory worth trying, the likeliest first.

@@ -58,7 +58,7 @@ void Emitter::emit_block(std::size_t index) {
 
   const Step& last = block.steps.back();
   if (emit_plain(block.steps).empty()) return go_to(last.next(), false);
-  if (last.interpreted) return interpret(last.pc);
+  if (last.interpreted) return emit_interpreted(last);
   if (is_branch(last.operation)) return emit_branch(last);
   last.is_call() ? emit_call(last) : emit_jump(last);
 }

@@ -78,6 +78,7 @@ class Emitter {
   bool emit_as_selection(const Step& branch);
   void emit_jump(const Step& step);
   void emit_jump_target(const Step& step);
+  void emit_interpreted(const Step& step);
   void emit_call(const Step& step);
   CondCode emit_comparison(const Step& step);
   void count(const Step& step);
@@ -90,7 +91,8 @@ class Emitter {
   void go_to(Address pc, bool checked);
   void leave_for(Address pc, bool checked);
   void link(InstId jump_or_call, Address pc);
-  void call_helper(std::uintptr_t routine, Address pc, std::uint32_t detail);
+  void call_helper(std::uintptr_t routine, Address pc, const Operand& detail);
+  void follow_helper();
   void interpret(Address pc, RegionId missed = 0);
   Label exit_before(const Step& step, RegionId missed = 0);
 

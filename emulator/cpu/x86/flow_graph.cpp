@@ -50,7 +50,7 @@ void FlowGraph::discover(Engine& engine, const CodeSpace& space, RegionId region
     const std::optional<std::uint32_t> encoding = space.fetch(pc);
     if (!encoding) continue;
     const Engine::Decoded& decoded = engine.decode(*encoding);
-    const Step& step = steps_.emplace_back(Step{decoded.instruction, pc, decoded.cycles,
+    const Step& step = steps_.emplace_back(Step{decoded.instruction, pc, *encoding, decoded.cycles,
                                                 !is_translated(decoded.instruction, space, pc)});
     if (step.has_target()) reach(step.target());
     if (step.continues()) reach(step.next());
@@ -94,7 +94,7 @@ void FlowGraph::connect() {
     };
     const Step& last = blocks_[from].steps.back();
     if (last.has_target()) add_edge(last.target(), false);
-    if (last.continues()) add_edge(last.next(), last.leaves_region());
+    if (last.continues() || last.interpreted) add_edge(last.next(), last.leaves_region());
   }
 }
 

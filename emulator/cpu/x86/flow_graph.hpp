@@ -15,7 +15,7 @@ namespace weft::cpu::x86 {
 
 struct Step : isa::Instruction {
   Address pc = 0;
-  std::uint32_t cycles = 0;
+  std::uint32_t encoding = 0, cycles = 0;
   bool interpreted = false;  ///< It is always handed to the interpreter.
 
   Address next() const { return pc + length; }

@@ -87,7 +87,7 @@ std::uintptr_t emit_helper_call(Assembler& a, Helper function) {
   const Label unload = a.newLabel(), saved = a.newLabel();
   for (std::size_t slot = 0; slot < integer_slots; ++slot)
     a.save_slot(slot, standard_mapping.guests[slot]);
-  a.mov(edx, eax);
+  a.mov(rdx, rax);
   a.cmp(field::floats_loaded, 0);
   a.jne(unload);
   a.bind(saved);
@@ -144,6 +144,8 @@ Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
   emit_helper_call(a, helpers.dispatch);
   interpret = a.address_here();
   const std::uintptr_t interpret_saved = emit_helper_call(a, helpers.interpret);
+  execute = a.address_here();
+  emit_helper_call(a, helpers.execute);
   observe = a.address_here();
   emit_helper_call(a, helpers.observe);
   enter = reinterpret_cast<void (*)(State&)>(a.address_here());

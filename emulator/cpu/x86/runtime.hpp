@@ -28,11 +28,11 @@ struct Continuation {
   std::int64_t counter;
 };
 
-using Helper = Continuation (*)(State& state, std::int64_t counter, std::uint32_t detail) noexcept;
+using Helper = Continuation (*)(State& state, std::int64_t counter, std::uintptr_t detail) noexcept;
 
-/// The C++ sides of Runtime::untranslated, Runtime::interpret and Runtime::observe.
+/// The C++ sides of Runtime's `untranslated`, `interpret`, `execute` and `observe`.
 struct Helpers {
-  Helper dispatch, interpret, observe;
+  Helper dispatch, interpret, execute, observe;
 };
 
 struct Runtime {
@@ -48,10 +48,13 @@ struct Runtime {
 
   /// Jumped to with State::pc set.
   std::uintptr_t untranslated;
-  /// Called with State::pc set, and in eax the region in which a check of an address failed, or 0.
+  /// Called with State::pc set, and in rax the region in which a check of an address failed, or 0.
   /// Returns an address to jump to in rax.
   std::uintptr_t interpret;
-  /// The same for a jump that finds the slice over, with eax set if it is of a kind that heeds the
+  /// The same for an instruction that is always interpreted, with its Engine::Decoded at rax.
+  /// Returns 0 if the translated code after it should go on.
+  std::uintptr_t execute;
+  /// The same for a jump that finds the slice over, with rax set if it is of a kind that heeds the
   /// deadline. Returns 0 if the translated jump should go ahead.
   std::uintptr_t observe;
   /// Loads the vector slots and MXCSR. Sets the carry flag instead if floating point is off, or

@@ -35,7 +35,7 @@ bool is_translated(const isa::Instruction& instruction, const CodeSpace& space, 
   const isa::Operation operation = instruction.operation;
   if (is_load(operation) || is_store(operation)) {
     const Window* window = space.usual_window(pc);
-    return window == nullptr || window->kind != Region::Kind::device || space.site(pc).irregular;
+    return window == nullptr || window->kind != Region::Kind::device || space.site(pc).varied;
   }
   if (is_atomic(operation)) return operation <= atomic_add;
   if (is_rounded(operation)) return has_host_rounding(instruction);

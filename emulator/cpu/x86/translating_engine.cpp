@@ -94,11 +94,12 @@ class TranslatingEngine final : public Engine {
     return {code, -static_cast<std::int64_t>(slice << instruction_bits)};
   }
 
-  static Continuation interpret(State& state, std::int64_t counter, RegionId missed) noexcept {
+  static Continuation interpret(State& state, std::int64_t counter,
+                                std::uintptr_t missed) noexcept {
     return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
       if (state.stopping) return engine.runtime_.leave;
       if (missed != 0) [[unlikely]]
-        engine.note_miss(*run.space, missed, state);
+        engine.note_miss(*run.space, static_cast<RegionId>(missed), state);
       Space* space = run.space != nullptr && run.space->covers(state.pc) ? run.space : nullptr;
 
       step(run, state, space);
@@ -107,26 +108,37 @@ class TranslatingEngine final : public Engine {
   }
 
   static Continuation dispatch(State& state, std::int64_t counter,
-                               std::uint32_t /*detail*/) noexcept {
+                               std::uintptr_t /*detail*/) noexcept {
     return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
       return engine.find_code(run, state);
     });
   }
 
+  static Continuation execute(State& state, std::int64_t counter, std::uintptr_t address) noexcept {
+    return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
+      const auto& decoded = *reinterpret_cast<const Decoded*>(address);
+      const Address next = state.pc + decoded.instruction.length;
+      run.interpreter.step(decoded);
+      return state.pc == next && may_go_on(run, state) ? 0 : engine.find_code(run, state);
+    });
+  }
+
   static Continuation observe(State& state, std::int64_t counter,
-                              std::uint32_t heeds_deadline) noexcept {
+                              std::uintptr_t heeds_deadline) noexcept {
     return between_slices(
         state, counter, [&](TranslatingEngine& engine, Run& run) -> std::uintptr_t {
           if (heeds_deadline == 0 || state.cycle < state.deadline) return 0;
           state.bus->observe();
-          const bool undisturbed = !state.stopping &&
-                                   (state.mip & state.unmasked_interrupts()) == 0 &&
-                                   state.layout(state.privilege).get() == &run.space->layout();
-          if (undisturbed) [[likely]]
-            return 0;
+          if (may_go_on(run, state) && (state.mip & state.unmasked_interrupts()) == 0) return 0;
           run.interpreter.finish_jump();
           return engine.find_code(run, state);
         });
+  }
+
+  /// Whether the code that was running still suits the hart.
+  static bool may_go_on(const Run& run, State& state) {
+    return !state.stopping && state.layout(state.privilege).get() == &run.space->layout() &&
+           state.data_privilege() == state.privilege;
   }
 
   /// Interprets an instruction, and notes its behaviour if it is in a space.
@@ -184,7 +196,7 @@ class TranslatingEngine final : public Engine {
   }
 
   void note_miss(Space& space, RegionId region, const State& state) {
-    space.site(state.pc).irregular = true;
+    space.site(state.pc).missed = true;
     if (space.note_miss(region) && !memory_.full()) translate(space, region, state);
   }
 
@@ -206,7 +218,7 @@ class TranslatingEngine final : public Engine {
   std::uint8_t hot_after_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_, {&dispatch, &interpret, &observe}};
+  Runtime runtime_{memory_, {&dispatch, &interpret, &execute, &observe}};
   std::vector<std::unique_ptr<Space>> spaces_;  ///< By the number of their layout.
 };
 
