@@ -6,6 +6,7 @@
 #include "cli/program_options.hpp"
 #include "cli/terminal.hpp"
 #include "report/run_report.hpp"
+#include "report/trace.hpp"
 
 namespace weft::cli {
 namespace {
@@ -23,6 +24,7 @@ class Run final : public Command {
                    "weft run -m ncube2 --time-limit 2s ./solver input.dat"}};
     syntax.add(program_.options());
     syntax.add({text_option("--report", "FILE", report_, "Write the results as JSON"),
+                text_option("--trace", "FILE", trace_path_, "Write a trace for Perfetto"),
                 flag("-q,--quiet", quiet_, "Print no summary")});
     return syntax;
   }
@@ -39,6 +41,13 @@ class Run final : public Command {
     std::vector<Path> in_use = machine.input_files();
     std::optional<OutputFile> report;
     if (report_ && cluster().is_first()) report.emplace(*report_, in_use);
+    std::optional<OutputFile> trace_file;
+    if (trace_path_) {
+      if (cluster().size() > 1)
+        throw sim::InputError("--trace needs the whole run in one process; use --threads instead");
+      OutputFile& file = trace_file.emplace(*trace_path_, in_use);
+      trace_.emplace(machine, [&file](std::string_view text) { file.write(text); });
+    }
 
     catch_interrupt();
     const machine::Result result = machine.run();
@@ -46,6 +55,10 @@ class Run final : public Command {
     if (report) {
       report->write(report::run_json(result).pretty());
       report->commit();
+    }
+    if (trace_ && trace_file) {
+      trace_->finish();
+      trace_file->commit();
     }
     flush_output();
     std::fputs(
@@ -73,13 +86,14 @@ class Run final : public Command {
       flush_output();
       if (!in_mid_line_ && !quiet_)
         progress_.show(sim::format_rounded(time, sim::Unit::picoseconds) + " emulated");
-      return !interrupted();
+      return !interrupted() && !(trace_ && trace_->failed());
     };
   }
 
   MachineOptions machine_;
   ProgramOptions program_;
-  std::optional<Path> report_;
+  std::optional<Path> report_, trace_path_;
+  std::optional<report::Trace> trace_;
   bool quiet_ = false, in_mid_line_ = false;
   ProgressLine progress_;
 };

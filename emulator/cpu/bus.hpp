@@ -39,6 +39,8 @@ class Bus {
   /// Waits until the rest of the machine has caught up with the hart's clock, brings the interrupt
   /// lines up to date, and sets the next deadline.
   virtual void observe() = 0;
+  /// A backward jump, indirect jump or trap at or after the deadline.
+  virtual void deadline_passed() { observe(); }
 
   /// `wfi`: the same, but sleeps on until there is a reason to wake.
   virtual void sleep() = 0;

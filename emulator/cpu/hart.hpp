@@ -30,7 +30,8 @@ class Hart {
 
   /// Runs until `stop` is called, or until a trap that has no handler to go to, which it returns.
   /// Calls Bus::observe at each observation point: a fence, reading `mip`, unmasking interrupts,
-  /// and the first backward jump, indirect jump or trap at or after the deadline.
+  /// and, through Bus::deadline_passed, the first backward jump, indirect jump or trap at or after
+  /// the deadline.
   std::optional<Trap> run();
   /// Interprets one instruction, and enters any trap or interrupt that follows from it. Stepping
   /// gives the same results, times and bus calls as running.

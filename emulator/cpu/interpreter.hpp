@@ -64,7 +64,7 @@ class Interpreter {
 
   void check_deadline() {
     if (!std::exchange(deadline_checked_, false) && state_.cycle >= state_.deadline)
-      state_.bus->observe();
+      state_.bus->deadline_passed();
   }
   std::uint64_t get(isa::Register index) const { return state_.registers[index]; }
   void set(isa::Register index, std::uint64_t value) {

@@ -124,9 +124,14 @@ sim::Time Machine::lookahead() const {
                                               : least;
 }
 
+void Machine::observe(const std::function<node::Observer&()>& make) {
+  for (const auto& share : shares_) share->rack->add_observer(make());
+}
+
 Result Machine::run() {
   const auto start = HostClock::now();
   Result result = collect(run_to_end());
+  for (const auto& share : shares_) share->rack->dismiss_observers(result.time);
   result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter", threads_,
                  cluster_.size(), seconds_since(start)};
   return result;

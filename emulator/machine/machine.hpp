@@ -11,6 +11,7 @@
 #include "machine/description.hpp"
 #include "machine/result.hpp"
 #include "machine/software.hpp"
+#include "node/observer.hpp"
 #include "sim/cluster.hpp"
 #include "sim/simulation.hpp"
 
@@ -38,10 +39,14 @@ class Machine {
   Machine(Description description, const Workload& workload, const Home& home, RunOptions options);
   ~Machine();
 
+  /// Before the run: has each partition observed by one that `make` returns.
+  void observe(const std::function<node::Observer&()>& make);
+
   /// Runs to the end. Call it once, on the thread that made the machine.
   Result run();
 
   const Description& description() const { return description_; }
+  const network::Fabric& fabric() const { return *fabric_; }
   /// Every file that the machine was made from.
   std::vector<Path> input_files() const;
 

@@ -8,6 +8,7 @@
 #include "network/network.hpp"
 #include "node/config.hpp"
 #include "node/interfaces/designs.hpp"
+#include "node/observer.hpp"
 #include "sim/partition.hpp"
 
 namespace weft::node {
@@ -28,6 +29,7 @@ struct Backplane {
   sim::Partition& partition;
   cpu::Engine& engine;
   std::vector<Rail> rails;
+  std::vector<Observer*> observers = {};
   /// Shared hardware, which lives in partition 0.
   sim::MailboxId host_service, control_network;
 };

@@ -152,6 +152,7 @@ void DmaEngine::send_packet(std::uint64_t lane_number) {
        node().memory().view(current.address + current.moved, bytes, copy));
   current.moved += bytes;
   if (current.moved == length_of(current.command)) {
+    show_sent(current.target, lane, current.serial, current.moved, current.written);
     channel.sends.pop();
     ++channel.sent;
     set_conditions(WEFT_ON_DMA_SENT, true);
@@ -213,7 +214,7 @@ bool DmaEngine::find_buffer(const network::Packet& packet) {
   }
   if (!is_due(packet.lane, free_buffers_.front().given)) return false;
   assemblies_.insert(place, {key_of(packet), free_buffers_.pop().address,
-                             length_of(Header(packet.label).command)});
+                             length_of(Header(packet.label).command), node().now()});
   return true;
 }
 
@@ -239,6 +240,7 @@ void DmaEngine::receive_in_buffer(const network::Packet& packet) {
   node().write_memory(assembly->buffer,
                       sim::bytes_of(arrival_of(packet) | length << WEFT_LENGTH_SHIFT));
   node().post(receiver_free_, completer_, assembly->buffer | WEFT_DMA_BUFFER_FULL);
+  show_received(packet, header.serial, length, assembly->began, receiver_free_);
   assemblies_.erase(assembly);
 }
 
@@ -252,9 +254,11 @@ void DmaEngine::receive_in_window(const network::Packet& packet) {
   }
   if (packet.payload.empty()) return;
   node().write_memory(window.address + header.offset, packet.payload);
+  if (window.missing == window.bytes) window.began = node().now();
   window.missing -= packet.payload.size();
   if (window.missing != 0) return;
   window.opened = sim::never;
+  show_received(packet, header.serial, window.bytes, window.began, receiver_free_);
   node().post(receiver_free_, completer_, header.window() * 8 | WEFT_DMA_WINDOW_FULL);
 }
 

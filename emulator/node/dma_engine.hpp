@@ -45,12 +45,14 @@ class DmaEngine final : public Interface {
     std::uint64_t key;  ///< The source, and its serial number for the message.
     cpu::Address buffer;
     std::uint64_t missing;
+    sim::Time began;
   };
 
   struct Window {
     cpu::Address address = 0;
     std::uint64_t bytes = 0, missing = 0;
     sim::Time opened = sim::never;
+    sim::Time began = 0;  ///< When its first packet came.
   };
 
   std::uint64_t read_register(Processor& by, std::uint32_t offset) override;

@@ -46,6 +46,11 @@ sim::Time Node::last_activity() const {
   return std::max({last_traffic_, cpu_.time(), coprocessor_ ? coprocessor_->time() : 0});
 }
 
+void Node::stop_meters(sim::Time time) {
+  cpu_.stop_meter(clock().cycle_from(time));
+  if (coprocessor_) coprocessor_->stop_meter(clock().cycle_from(time));
+}
+
 void Node::set_conditions(std::uint64_t bits, bool raised) {
   const std::uint64_t before = conditions_;
   conditions_ = raised ? conditions_ | bits : conditions_ & ~bits;

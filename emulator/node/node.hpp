@@ -43,6 +43,9 @@ class Node {
   /// When a hart last ran or a packet last moved here.
   sim::Time last_activity() const;
 
+  /// The run has ended at `time`.
+  void stop_meters(sim::Time time);
+
   void post(sim::Time time, sim::Handler& handler, std::uint64_t data = 0) {
     backplane_.partition.post(sender_, time, handler, data);
   }

@@ -35,6 +35,9 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
 sim::Time Processor::time() const { return node_.clock().time_of(hart_.cycle()); }
 
 void Processor::run() {
+  if (const auto& observers = node_.backplane().observers; !observers.empty())
+    meter_ = std::make_unique<HartMeter>(observers, HartId{node_.id(), number_});
+  show_activity();
   if (number_ == 0) node_.memory().load();  // Only now, so that it is still in the host's cache.
   begin_stretch();
   if (const auto trap = hart_.run(); trap && !fiber_.finishing())
@@ -43,12 +46,15 @@ void Processor::run() {
 }
 
 void Processor::halt() {
+  stop_meter(hart_.cycle());
   while (!fiber_.finishing()) suspend();
 }
 
 void Processor::suspend() {
   if (!fiber_.finishing()) fiber_.suspend();
-  if (fiber_.finishing()) hart_.stop();
+  if (!fiber_.finishing()) return;
+  meter_.reset();  // Its observers may be gone.
+  hart_.stop();
 }
 
 void Processor::handle(std::uint64_t signal) {
@@ -67,12 +73,20 @@ void Processor::observe() {
   begin_stretch();
 }
 
+void Processor::deadline_passed() {
+  if (!meter_) return observe();
+  meter_->sample(hart_.pc(), busy_cycles());
+  // A stop that is only for a sample shows the hart nothing, so it cannot change the run.
+  return hart_.cycle() < meter_->stretch_end ? set_sampling_deadline() : observe();
+}
+
 void Processor::sleep() {
   // The machine need not catch up first: whatever it does meanwhile wakes the hart at its own
   // clock.
   const sim::Cycle fell_asleep = hart_.cycle();
   bool caught_up = false;
   state_ = State::asleep;
+  show_activity();
   while (asleep() && !fiber_.finishing() && !has_reason_to_wake(hart_.cycle())) {
     const sim::Cycle due = next_timer(true);
     // A timer beyond the end of emulated time never fires.
@@ -88,6 +102,7 @@ void Processor::sleep() {
   }
   state_ = State::running;
   slept_cycles_ += hart_.cycle() - fell_asleep;
+  show_activity();
   if (caught_up) {
     begin_stretch();
   } else {
@@ -113,7 +128,30 @@ void Processor::begin_stretch() {
   hart_.set_interrupt_lines(interrupt_lines(cycle));
   // Stretches end on one grid for the whole machine, so computing harts become runnable together.
   const std::uint64_t quantum = node_.quantum(interrupt_mask_);
-  hart_.set_deadline(std::min((cycle / quantum + 1) * quantum, next_timer(false)));
+  const sim::Cycle end = std::min((cycle / quantum + 1) * quantum, next_timer(false));
+  if (!meter_) return hart_.set_deadline(end);
+  meter_->stretch_end = end;
+  set_sampling_deadline();
+}
+
+void Processor::set_sampling_deadline() {
+  hart_.set_deadline(std::min(meter_->stretch_end, slept_cycles_ + meter_->next_sample()));
+}
+
+void Processor::show_activity(sim::Cycle delay) {
+  if (!meter_) return;
+  meter_->show(asleep()                   ? Activity::waiting
+               : in_interrupt_            ? Activity::interrupt
+               : communication_depth_ > 0 ? Activity::communicating
+                                          : Activity::computing,
+               hart_.cycle() + delay);
+}
+
+void Processor::stop_meter(sim::Cycle cycle) {
+  if (!meter_) return;
+  meter_->sample(hart_.pc(), busy_cycles());
+  meter_->show(Activity::waiting, std::min(cycle, hart_.cycle()));
+  meter_.reset();
 }
 
 std::uint64_t Processor::conditions(sim::Cycle cycle) const {
@@ -165,7 +203,8 @@ void Processor::write_register(std::uint32_t offset, std::uint64_t value) {
       wake_mask_ = value;
       return;
     case WEFT_ACTIVITY:
-      return count_communication(value != 0);
+      count_communication(value != 0);
+      return show_activity();
     case WEFT_DOORBELL:
       return value == number_ ? ring_doorbell() : node_.ring_doorbell(*this, value);
     case WEFT_ALARM:
@@ -201,11 +240,13 @@ void Processor::trap_taken(std::uint64_t cause) {
   if (cause != external_interrupt_cause || in_interrupt_) return;
   in_interrupt_ = true;
   count_communication(true);
+  show_activity();
 }
 
 void Processor::trap_returned() {
   if (!std::exchange(in_interrupt_, false)) return;
   count_communication(false);
+  show_activity(node_.config().cycles.trap);
   if (communication_depth_ == 0)
     communicating_cycles_ += node_.config().cycles.trap;  // The `mret`.
 }

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "cpu/bus.hpp"
 #include "cpu/hart.hpp"
+#include "node/hart_meter.hpp"
 #include "sim/event_queue.hpp"
 #include "sim/fiber.hpp"
 
@@ -40,6 +42,8 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void ring_doorbell();
   /// From the hart's own fiber: never runs again.
   void halt();
+  /// Tells the observers what they have yet to hear, as the run ends at `cycle`.
+  void stop_meter(sim::Cycle cycle);
 
   /// The registers of which each hart has its own.
   std::uint64_t read_register(std::uint32_t offset);
@@ -53,6 +57,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void make_private(cpu::Address address) override;
   bool read_device(cpu::Address address, unsigned bytes, std::uint64_t& value) override;
   bool write_device(cpu::Address address, unsigned bytes, std::uint64_t value) override;
+  void deadline_passed() override;
   void sleep() override;
   void trap_taken(std::uint64_t cause) override;
   void trap_returned() override;
@@ -68,6 +73,9 @@ class Processor final : public cpu::Bus, private sim::Handler {
   /// The next cycle at which the timer or the alarm could interrupt or, if `asleep`, wake the hart.
   sim::Cycle next_timer(bool asleep) const;
   void count_communication(bool begins);
+  /// Tells the meter what the hart does from `delay` cycles on.
+  void show_activity(sim::Cycle delay = 0);
+  void set_sampling_deadline();
 
   Node& node_;
   std::uint8_t number_;
@@ -78,6 +86,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   std::uint64_t wake_mask_ = 0, interrupt_mask_ = 0;
   sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
+  std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
   std::uint64_t slept_cycles_ = 0;
   std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;
   cpu::Hart hart_;

@@ -44,6 +44,12 @@ std::size_t Rack::overhead_per_node(const Design& design) {
   return harts(design) * page_bytes + 2 * sizeof(Node);
 }
 
+void Rack::dismiss_observers(sim::Time time) {
+  if (backplane_.observers.empty()) return;
+  for (Node& node : nodes_) node.stop_meters(time);
+  backplane_.observers.clear();
+}
+
 void Rack::receive_service_reply(std::span<const std::byte> mail) {
   const auto reply = sim::take<weft_service_call>(mail);
   nodes_[reply.node - first_].service_port().receive_reply(reply, mail);

@@ -27,6 +27,11 @@ class Rack {
   /// Where the host sends its replies to service calls.
   sim::MailboxId service_replies() const { return service_replies_; }
 
+  /// Before the run.
+  void add_observer(Observer& observer) { backplane_.observers.push_back(&observer); }
+  /// The run has ended at `time`, and the observers will hear no more.
+  void dismiss_observers(sim::Time time);
+
  private:
   void receive_service_reply(std::span<const std::byte> mail);
   void receive_control_answers(std::span<const std::byte> mail);

@@ -128,7 +128,7 @@ class TranslatingEngine final : public Engine {
     return between_slices(
         state, counter, [&](TranslatingEngine& engine, Run& run) -> std::uintptr_t {
           if (heeds_deadline == 0 || state.cycle < state.deadline) return 0;
-          state.bus->observe();
+          state.bus->deadline_passed();
           if (may_go_on(run, state) && (state.mip & state.unmasked_interrupts()) == 0) return 0;
           run.interpreter.finish_jump();
           return engine.find_code(run, state);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "node/misuse.hpp"
@@ -120,6 +121,33 @@ void Interface::resume_receiving(Lane lane, sim::Time time) {
     node_.post(time, *this, static_cast<std::uint64_t>(lane));
 }
 
+std::vector<network::NodeId> Interface::receivers(const Target& target) const {
+  const auto [kind, number] = target.destination;
+  if (kind == Kind::node) return {number};
+  if (kind == Kind::link) return {rail_.fabric.topology().ports(node_.id())[number].router};
+  if (kind == Kind::group) return *target.group;
+  std::vector<network::NodeId> others(node_.backplane().nodes);
+  std::iota(others.begin(), others.end(), 0);
+  std::erase(others, node_.id());
+  return others;
+}
+
+void Interface::show_sent(const Target& target, Lane lane, std::uint32_t serial,
+                          std::uint64_t bytes, sim::Time begin) const {
+  for (Observer* observer : node_.backplane().observers) {
+    observer->transfer_sent({node_.id(), rail_number(), serial, lane, bytes, begin, node_.now()},
+                            receivers(target));
+  }
+}
+
+void Interface::show_received(const network::Packet& packet, std::uint32_t serial,
+                              std::uint64_t bytes, sim::Time begin, sim::Time end) const {
+  for (Observer* observer : node_.backplane().observers) {
+    observer->transfer_received(
+        {packet.source, rail_number(), serial, packet.lane, bytes, begin, end}, node_.id());
+  }
+}
+
 void Interface::handle(std::uint64_t lane) {
   rail_.network.resume(node_.id(), static_cast<Lane>(lane));
 }
@@ -139,7 +167,10 @@ bool Interface::admit(const network::Packet& packet) {
 
 void Interface::deliver(const network::Packet& packet) {
   node_.note_traffic();
-  return is_passing_through(packet) ? transit_->store(packet) : receive(packet);
+  if (is_passing_through(packet)) return transit_->store(packet);
+  for (Observer* observer : node_.backplane().observers)
+    observer->packet_received(packet, node_.id());
+  receive(packet);
 }
 
 void Interface::room_to_send(Lane lane) {

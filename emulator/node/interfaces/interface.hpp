@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "isa/devices.h"
 #include "network/network.hpp"
 #include "node/backplane.hpp"
 
@@ -69,6 +70,12 @@ class Interface : private network::Endpoint, private sim::Handler {
   /// Has the network offer a refused packet again at `time`, if one is waiting.
   void resume_receiving(Lane lane, sim::Time time);
 
+  /// Tell the run's observers of a transfer, as in Transfer. The one that is sent ends now.
+  void show_sent(const Target& target, Lane lane, std::uint32_t serial, std::uint64_t bytes,
+                 sim::Time begin) const;
+  void show_received(const network::Packet& packet, std::uint32_t serial, std::uint64_t bytes,
+                     sim::Time begin, sim::Time end) const;
+
  private:
   bool admit(const network::Packet& packet) final;
   void deliver(const network::Packet& packet) final;
@@ -76,6 +83,8 @@ class Interface : private network::Endpoint, private sim::Handler {
   void handle(std::uint64_t lane) final;
   bool is_passing_through(const network::Packet& packet) const;
   network::NodeId checked_node(std::uint64_t number) const;
+  std::vector<network::NodeId> receivers(const Target& target) const;
+  unsigned rail_number() const { return condition_shift_ / WEFT_INTERFACE_CONDITIONS; }
 
   Node& node_;
   const Rail& rail_;

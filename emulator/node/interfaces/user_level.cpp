@@ -120,8 +120,12 @@ class Fifos final : public Interface {
       const Outgoing packet = fifo.packets.pop();
       std::array<std::uint64_t, FifoConfig::most_packet_words> words;
       std::generate_n(words.begin(), packet.words, [&] { return fifo.words.pop(); });
-      send(packet.target, lane, {{packet.system ? std::uint64_t{WEFT_SYSTEM} : 0, 0}},
-           std::as_bytes(std::span(words).first(packet.words)));
+      const auto payload = std::as_bytes(std::span(words).first(packet.words));
+      // Only observers read this number, by which they follow the first packet of a message.
+      const std::uint32_t serial = packet.target.counted ? ++launched_messages_ : 0;
+      send(packet.target, lane, {{packet.system ? std::uint64_t{WEFT_SYSTEM} : 0, serial}},
+           payload);
+      if (serial != 0) show_sent(packet.target, lane, serial, payload.size(), packet.written);
     }
     show_room(lane);
   }
@@ -151,6 +155,8 @@ class Fifos final : public Interface {
       std::memcpy(&word, &packet.payload[at], word_bytes);
       fifo.words.push(word);
     }
+    if (const auto serial = static_cast<std::uint32_t>(packet.label.words[1]); serial != 0)
+      show_received(packet, serial, packet.payload.size(), node().now(), node().now());
     show_arrivals();
   }
 
@@ -197,7 +203,7 @@ class Fifos final : public Interface {
   std::uint32_t depth_, packet_words_;
   bool system_ = false;
   Lane open_lane_ = Lane::request;
-  std::uint32_t unread_words_ = 0;
+  std::uint32_t unread_words_ = 0, launched_messages_ = 0;
   std::vector<std::uint64_t> draft_;
   PerLane<SendFifo> sending_;
   PerLane<ReceiveFifo> receiving_;

@@ -1,0 +1,23 @@
+#include "node/hart_meter.hpp"
+
+#include <algorithm>
+
+namespace weft::node {
+
+void HartMeter::show(Activity activity, sim::Cycle cycle) {
+  if (hart_.number != 0 && activity == Activity::computing) activity = Activity::communicating;
+  if (activity == activity_) return;
+  if (activity_ != Activity::waiting && cycle > since_) {
+    for (Observer* observer : observers_) observer->hart_worked(hart_, activity_, since_, cycle);
+  }
+  activity_ = activity;
+  since_ = std::max(since_, cycle);
+}
+
+void HartMeter::sample(cpu::Address pc, std::uint64_t busy) {
+  if (busy == sampled_) return;
+  for (Observer* observer : observers_) observer->hart_sampled(hart_, pc, busy - sampled_);
+  sampled_ = busy;
+}
+
+}  // namespace weft::node

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "node/observer.hpp"
+
+namespace weft::node {
+
+/// Follows one hart for the observers of a run. A hart has none if nobody is looking on.
+class HartMeter {
+ public:
+  HartMeter(std::span<Observer* const> observers, HartId hart)
+      : observers_(observers), hart_(hart) {}
+
+  /// From `cycle` on, the hart does this.
+  void show(Activity activity, sim::Cycle cycle);
+
+  /// `busy` counts the cycles that the hart has worked.
+  void sample(cpu::Address pc, std::uint64_t busy);
+  /// The count of busy cycles at which a sample is next due. Samples are close at first and then
+  /// spread out, so that a short run has enough and a long one pays next to nothing.
+  std::uint64_t next_sample() const { return sampled_ + 16 + sampled_ / 1024; }
+
+  /// The deadline that the hart would have if it were not sampled.
+  sim::Cycle stretch_end = 0;
+
+ private:
+  std::span<Observer* const> observers_;
+  HartId hart_;
+  Activity activity_ = Activity::waiting;
+  sim::Cycle since_ = 0;
+  std::uint64_t sampled_ = 0;
+};
+
+}  // namespace weft::node

@@ -1,0 +1,188 @@
+#include "report/trace.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "isa/devices.h"
+#include "node/observer.hpp"
+
+namespace weft::report {
+namespace {
+
+using network::NodeId;
+using node::Transfer;
+
+/// Perfetto keeps no finer time. Both ends of a slice are rounded alike, so that none overlap.
+using Nanoseconds = std::uint64_t;
+
+constexpr std::size_t buffer_bytes = 1 << 16;
+
+// A node's tracks: its harts, then for each rail a sending channel a lane and one that receives.
+constexpr unsigned hart_tracks = 2, rail_tracks = network::lanes + 1, node_tracks = 16;
+static_assert(hart_tracks + WEFT_MOST_INTERFACES * rail_tracks <= node_tracks);
+
+struct Track {
+  NodeId node;
+  unsigned number;
+
+  static Track of_channel(NodeId node, unsigned rail, unsigned channel) {
+    return {node, hart_tracks + rail * rail_tracks + channel};
+  }
+  // As in Linux, threads are numbered across processes, and a process after its first thread.
+  std::uint32_t process() const { return (node + 1) * node_tracks; }
+  std::uint32_t thread() const { return process() + number; }
+};
+
+std::string track_name(unsigned number, std::string_view device) {
+  if (number < hart_tracks) return number == 0 ? "CPU" : "coprocessor";
+  constexpr std::array<std::string_view, rail_tracks> channels{"requests out", "replies out", "in"};
+  const unsigned rail = (number - hart_tracks) / rail_tracks;
+  return fmt::format("{}{} {}", device, rail == 0 ? "" : fmt::format(" {}", rail),
+                     channels.at((number - hart_tracks) % rail_tracks));
+}
+
+/// The same at both ends of an arrow. A serial number comes round again only long after its use.
+std::uint64_t arrow_id(const Transfer& transfer, NodeId receiver) {
+  constexpr std::uint64_t serials = 1 << 18, nodes = network::most_nodes;
+  const std::uint64_t pair = transfer.source * nodes + receiver;
+  return (pair * WEFT_MOST_INTERFACES + transfer.rail) * serials + transfer.serial % serials;
+}
+
+}  // namespace
+
+class Trace::Share final : public node::Observer {
+ public:
+  Share(Trace& trace, const node::Config& config)
+      : trace_(trace),
+        clock_(config.clock),
+        device_(config.interface == "user-level" ? "FIFO" : "DMA") {}
+
+  void hart_worked(node::HartId hart, node::Activity activity, sim::Cycle begin,
+                   sim::Cycle end) override {
+    constexpr std::array names{"computing", "communicating", "interrupt"};
+    const Track track{hart.node, hart.number};
+    const Nanoseconds from = clock_.time_of(begin) / sim::nanosecond;
+    const Nanoseconds to = clock_.time_of(end) / sim::nanosecond;
+    if (from == to) return;
+    open_slice(track, names[static_cast<std::size_t>(activity)], from, to);
+    text_ += '}';
+  }
+
+  void transfer_sent(const Transfer& transfer, std::span<const NodeId> receivers) override {
+    const Track track =
+        Track::of_channel(transfer.source, transfer.rail, static_cast<unsigned>(transfer.lane));
+    const Nanoseconds begin =
+        receivers.size() == 1 ? add_transfer(track, "send", transfer, "to", receivers.front())
+                              : add_transfer(track, "send", transfer, "copies", receivers.size());
+    for (const NodeId receiver : receivers)
+      add_arrow_end(track, R"("s")", begin, arrow_id(transfer, receiver));
+  }
+
+  void transfer_received(const Transfer& transfer, NodeId receiver) override {
+    const Track track = Track::of_channel(receiver, transfer.rail, network::lanes);
+    const Nanoseconds begin = add_transfer(track, "receive", transfer, "from", transfer.source);
+    add_arrow_end(track, R"("f","bp":"e")", begin, arrow_id(transfer, receiver));
+  }
+
+  void flush() {
+    trace_.write(text_);
+    text_.clear();
+  }
+
+ private:
+  /// When the track's last slice ended. A track is named when it is first used.
+  Nanoseconds& end_of(Track track) {
+    const auto [entry, is_new] = ends_.try_emplace(track.thread());
+    if (!is_new) return entry->second;
+    if (named_nodes_.insert(track.node).second)
+      add_name({track.node, 0}, "process_name", fmt::format("node {}", track.node));
+    add_name(track, "thread_name", track_name(track.number, device_));
+    return entry->second;
+  }
+
+  void add_name(Track track, std::string_view what, const std::string& name) {
+    open_event(track, R"("M")", what, 0);
+    fmt::format_to(std::back_inserter(text_), R"(,"args":{{"name":"{}"}}}})", name);
+  }
+
+  /// Transfers queue behind each other, or arrive mingled, so each is shown from when the last on
+  /// its track ended. Returns that time.
+  Nanoseconds add_transfer(Track track, std::string_view name, const Transfer& transfer,
+                           std::string_view key, std::size_t value) {
+    const Nanoseconds begin = std::max(transfer.begin / sim::nanosecond, end_of(track));
+    open_slice(track, name, begin, std::max(transfer.end / sim::nanosecond, begin + 1));
+    fmt::format_to(std::back_inserter(text_), FMT_COMPILE(R"(,"args":{{"{}":{},"bytes":{}}}}})"),
+                   key, value, transfer.bytes);
+    return begin;
+  }
+
+  void add_arrow_end(Track track, std::string_view phase, Nanoseconds time, std::uint64_t id) {
+    open_event(track, phase, "message", time);
+    fmt::format_to(std::back_inserter(text_), FMT_COMPILE(R"(,"cat":"network","id":"{:#x}"}})"),
+                   id);
+  }
+
+  void open_slice(Track track, std::string_view name, Nanoseconds begin, Nanoseconds end) {
+    end_of(track) = end;
+    open_event(track, R"("X")", name, begin);
+    add_time("dur", end - begin);
+  }
+
+  void open_event(Track track, std::string_view phase, std::string_view name, Nanoseconds time) {
+    if (text_.size() >= buffer_bytes) flush();
+    fmt::format_to(std::back_inserter(text_),
+                   FMT_COMPILE(",\n{{\"ph\":{},\"name\":\"{}\",\"pid\":{},\"tid\":{}"), phase, name,
+                   track.process(), track.thread());
+    add_time("ts", time);
+  }
+
+  /// The format's unit is the microsecond.
+  void add_time(std::string_view key, Nanoseconds time) {
+    fmt::format_to(std::back_inserter(text_), FMT_COMPILE(R"(,"{}":{}.{:03})"), key, time / 1000,
+                   time % 1000);
+  }
+
+  Trace& trace_;
+  sim::Clock clock_;
+  std::string_view device_;
+  std::string text_;
+  std::unordered_map<std::uint32_t, Nanoseconds> ends_;
+  std::unordered_set<NodeId> named_nodes_;
+};
+
+Trace::Trace(machine::Machine& machine, Sink sink) : sink_(std::move(sink)) {
+  // Every later event is led by a comma, so one comes first that is always there.
+  write(R"({"displayTimeUnit":"ns","traceEvents":[)"
+        "\n"
+        R"({"ph":"M","name":"process_sort_index","pid":16,"tid":16,"args":{"sort_index":0}})");
+  machine.observe([&]() -> node::Observer& {
+    return *shares_.emplace_back(std::make_unique<Share>(*this, machine.description().node));
+  });
+}
+
+Trace::~Trace() = default;
+
+void Trace::write(std::string_view text) noexcept {
+  const std::lock_guard lock(mutex_);
+  try {
+    if (!failure_) sink_(text);
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Trace::finish() {
+  for (const auto& share : shares_) share->flush();
+  write("\n]}\n");
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace weft::report
