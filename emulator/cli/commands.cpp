@@ -7,6 +7,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(run_command());
   commands.push_back(compare_command());
   commands.push_back(topo_command());
+  commands.push_back(traffic_command());
+  commands.push_back(route_command());
   commands.push_back(config_command());
   return commands;
 }

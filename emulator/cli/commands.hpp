@@ -11,6 +11,8 @@ namespace weft::cli {
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> topo_command();
+std::unique_ptr<Command> traffic_command();
+std::unique_ptr<Command> route_command();
 std::unique_ptr<Command> config_command();
 
 std::vector<std::unique_ptr<Command>> all_commands();

@@ -91,13 +91,38 @@ class Knot {
 
 std::string name_of(const Topology& topology, const ChannelId& channel) {
   const std::span<const Channel> ports = topology.ports(channel.router);
-  if (channel.port < ports.size()) {
-    return fmt::format("channel {}->{} (vc {})", channel.router, ports[channel.port].router,
+  if (channel.port < ports.size())
+    return fmt::format("{}->{} (vc {})", channel.router, ports[channel.port].router,
                        channel.number);
+  return fmt::format("{} at {} (vc {})", channel.port == ports.size() ? "ejection" : "injection",
+                     channel.router, channel.number);
+}
+
+/// A packet's part in a cycle. A worm takes several steps, from its tail to its head.
+struct Share {
+  const Waiter* head;
+  std::vector<std::string> held;
+  std::string wanted;
+};
+
+std::vector<Share> shares_of(const Topology& topology, std::vector<Knot::Step> cycle) {
+  const auto differ = [](const Knot::Step& a, const Knot::Step& b) {
+    return a.waiter->source != b.waiter->source || a.waiter->target != b.waiter->target;
+  };
+  if (const auto last = std::ranges::adjacent_find(cycle, differ); last != cycle.end())
+    std::ranges::rotate(cycle, last + 1);
+  std::vector<Share> shares;
+  const Knot::Step* previous = &cycle.back();
+  for (const Knot::Step& step : cycle) {
+    if (shares.empty() || differ(*previous, step)) shares.emplace_back();
+    Share& share = shares.back();
+    const std::string held = name_of(topology, previous->wanted);
+    if (share.held.empty() || share.held.back() != held) share.held.push_back(held);
+    share.head = step.waiter;
+    share.wanted = name_of(topology, step.wanted);
+    previous = &step;
   }
-  return fmt::format("the {} channel of node {} (vc {})",
-                     channel.port == ports.size() ? "ejection" : "injection", channel.router,
-                     channel.number);
+  return shares;
 }
 
 }  // namespace
@@ -105,14 +130,15 @@ std::string name_of(const Topology& topology, const ChannelId& channel) {
 std::string describe_deadlock(const Topology& topology, std::span<const Waiter> waiters) {
   const std::vector<Knot::Step> cycle = Knot(waiters).cycle();
   if (cycle.empty()) return {};
-  std::string text = "The network is deadlocked. In this cycle, each packet waits for the next:\n";
-  for (std::size_t line = 0; line < std::min(cycle.size(), most_lines); ++line) {
-    const Waiter& waiter = *cycle[line].waiter;
-    text += fmt::format("  at router {}, a packet from {} to {} holds {} and waits for {}\n",
-                        waiter.router, waiter.source, waiter.target,
-                        name_of(topology, waiter.buffer), name_of(topology, cycle[line].wanted));
+  const std::vector<Share> shares = shares_of(topology, cycle);
+  std::string text =
+      "The network is deadlocked. Each packet waits for a channel that the next holds:\n";
+  for (const Share& share : std::span(shares).first(std::min(shares.size(), most_lines))) {
+    text += fmt::format("  a packet from {} to {} holds {} and waits for {}\n", share.head->source,
+                        share.head->target, fmt::join(share.held, ", "), share.wanted);
   }
-  if (cycle.size() > most_lines) text += fmt::format("  and {} more\n", cycle.size() - most_lines);
+  if (shares.size() > most_lines)
+    text += fmt::format("  and {} more\n", shares.size() - most_lines);
   return text;
 }
 

@@ -1,6 +1,7 @@
 #include "network/router/flit_network.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::network {
 namespace {
@@ -17,7 +18,7 @@ FlitNetwork::FlitNetwork(const Fabric& fabric, sim::Partition& partition, unsign
   if (buffer_flits_ * timing_.period >= ejection_credit_) ejection_credit_ = 0;
 }
 
-void FlitNetwork::advance(Agenda& agenda) {
+[[gnu::flatten]] void FlitNetwork::advance(Agenda& agenda) {
   receive(agenda);
   if (!agenda.heads.empty()) allocate_channels(agenda);
   if (!agenda.senders.empty()) allocate_switch(agenda);
@@ -78,9 +79,8 @@ void FlitNetwork::request_channel(InputChannel& input) {
   OutputChannel* output = steering_.choose(input, calendar_.now()).channel;
   const bool collided = output == nullptr;
   if (collided) output = detour_for(input);
-  if (output == nullptr)
-    return may_collide(input, Collision::discard) ? discard(input) : park(input);
-  const Bid bid = bid_of(input, seat(input.inlet->port, input.number) - output->turn);
+  if (output == nullptr) return must_discard(input) ? discard(input) : park(input);
+  const Bid bid = arbiter().bid(input, seat(input.inlet->port, input.number) - output->turn);
   output->bid = std::min(output->bid, bid);
   channel_requests_.push_back({&input, output, bid, collided});
 }
@@ -106,8 +106,40 @@ void FlitNetwork::grant_channel(const ChannelRequest& request) {
 }
 
 void FlitNetwork::allocate_switch(const Agenda& agenda) {
+  if (switch_requests_.size() < agenda.senders.size())
+    switch_requests_.resize(agenda.senders.size());
+  const std::span<SwitchRequest> requests = bid_for_inputs(agenda);
+  const Arbiter arbiter = this->arbiter();
+  for (SwitchRequest& request : requests) {
+    const Bid bid =
+        arbiter.bid(*request.input, seat(request.inlet->port - request.outlet->turn, 0));
+    request.bid = bid_if(request.inlet->bid == request.bid, bid);
+    request.outlet->bid = std::min(request.outlet->bid, request.bid);
+  }
+  // Flits with like fates are dealt with together, so that the host can predict its branches.
+  std::uint32_t fates = 0;
+  for (const auto& [input, inlet, outlet, bid] : requests) {
+    inlet->bid = no_bid;
+    const bool won = (bid != no_bid) & (outlet->bid == bid);
+    const unsigned way =
+        static_cast<unsigned>(outlet->kind) + (inlet->kind == PortKind::node ? 3 : 0);
+    const unsigned fate = won * (1 + 4 * way + 2 * input->head_sent + (input->unsent == 1));
+    by_fate_[fate].push_back(input);
+    fates |= 1U << fate;
+  }
+  for (InputChannel* loser : by_fate_[0]) calendar_.after(1).senders.push_back(loser);
+  by_fate_[0].clear();
+  for (fates &= ~1U; fates != 0; fates &= fates - 1) {
+    std::vector<InputChannel*>& winners = by_fate_[static_cast<unsigned>(std::countr_zero(fates))];
+    for (InputChannel* input : winners) grant_switch(*input, *input->inlet, *input->output->outlet);
+    winners.clear();
+  }
+}
+
+std::span<FlitNetwork::SwitchRequest> FlitNetwork::bid_for_inputs(const Agenda& agenda) {
   const Cycle now = calendar_.now();
-  switch_requests_.clear();
+  const Arbiter arbiter = this->arbiter();
+  SwitchRequest* request = switch_requests_.data();
   for (InputChannel* input : agenda.senders) {
     if (input->output == nullptr) [[unlikely]] {
       drain(*input);
@@ -119,34 +151,21 @@ void FlitNetwork::allocate_switch(const Agenda& agenda) {
     }
     Inlet* inlet = input->inlet;
     Outlet* outlet = input->output->outlet;
-    if (const Cycle idle = std::max(inlet->free_at, outlet->free_at); idle > now) {
-      calendar_.at(idle).senders.push_back(input);
+    if (inlet->free_at > now || outlet->free_at > now) {
+      calendar_.at(std::max(inlet->free_at, outlet->free_at)).senders.push_back(input);
       continue;
     }
     // An input takes turns among outputs, and then among its virtual channels for that output.
-    const Bid bid =
-        bid_of(*input, seat(outlet->port - inlet->turn,
-                            static_cast<std::uint8_t>(input->number - inlet->channel_turn)));
+    const auto behind = static_cast<std::uint8_t>(input->number - inlet->channel_turn);
+    const Bid bid = arbiter.bid(*input, seat(outlet->port - inlet->turn, behind));
     inlet->bid = std::min(inlet->bid, bid);
-    switch_requests_.push_back({input, inlet, outlet, bid});
+    *request++ = {input, inlet, outlet, bid};
   }
-  for (SwitchRequest& request : switch_requests_) {
-    const Bid bid = bid_of(*request.input, seat(request.inlet->port - request.outlet->turn, 0));
-    request.bid = request.inlet->bid == request.bid ? bid : no_bid;
-    request.outlet->bid = std::min(request.outlet->bid, request.bid);
-  }
-  for (const auto& [input, inlet, outlet, bid] : switch_requests_) {
-    inlet->bid = no_bid;
-    if (bid != no_bid && outlet->bid == bid) {
-      outlet->bid = no_bid;
-      grant_switch(*input, *inlet, *outlet);
-    } else {
-      calendar_.after(1).senders.push_back(input);
-    }
-  }
+  return {switch_requests_.data(), request};
 }
 
 inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet& outlet) {
+  outlet.bid = no_bid;
   const bool head = !input.head_sent;
   if (head && outlet.kind == PortKind::node && !admit(input)) return;
   const Cycle now = calendar_.now();

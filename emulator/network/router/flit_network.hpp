@@ -5,6 +5,8 @@
 // something to ask for, whichever routers they are in. The rest are never visited.
 #pragma once
 
+#include <array>
+#include <span>
 #include <vector>
 
 #include "network/router/router_network.hpp"
@@ -37,6 +39,7 @@ class FlitNetwork final : public RouterNetwork {
   void request_channel(InputChannel& input);
   void grant_channel(const ChannelRequest& request);
   void allocate_switch(const Agenda& agenda);
+  std::span<SwitchRequest> bid_for_inputs(const Agenda& agenda);
   void grant_switch(InputChannel& input, Inlet& inlet, Outlet& outlet);
   void cross_to_node(InputChannel& input, std::uint32_t number);
   void finish_packet(InputChannel& input);
@@ -48,6 +51,7 @@ class FlitNetwork final : public RouterNetwork {
   Cycle ejection_credit_;  ///< The credit loop of the ejection channel; 0 if it can never stall.
   std::vector<ChannelRequest> channel_requests_;
   std::vector<SwitchRequest> switch_requests_;
+  std::array<std::vector<InputChannel*>, 32> by_fate_;  ///< The first are the losers.
 };
 
 }  // namespace weft::network

@@ -3,6 +3,27 @@
 #include <algorithm>
 
 namespace weft::network {
+namespace {
+
+/// A large network does not fit in the host's cache, and a packet meets each router only once. So
+/// `fetch` asks for what an item will need, some items before `work` comes to it.
+template <class Item, class Fetch, class Work>
+void for_each_fetching(const std::vector<Item>& items, Fetch fetch, Work work) {
+  constexpr std::size_t lead = 6;
+  const std::span<const Item> all(items);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (index + lead < all.size()) fetch(all[index + lead]);
+    work(all[index]);
+  }
+}
+
+void prefetch_channels(const Heading& heading) {
+  if (heading.outlet == nullptr) return;
+  __builtin_prefetch(heading.outlet->channels + heading.channels.begin);
+  __builtin_prefetch(heading.outlet->channels + heading.channels.end - 1);
+}
+
+}  // namespace
 
 PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail)
     : RouterNetwork(fabric, partition, rail, false),
@@ -12,25 +33,16 @@ PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, un
       stall_(std::max(timing_.flight() + timing_.credit, buffer_flits_ * timing_.period) -
              buffer_flits_ * timing_.period) {}
 
-void PacketNetwork::advance(Agenda& agenda) {
-  for (const Agenda::Credit& credit : agenda.credits) {
-    credit.channel->credits += static_cast<std::int32_t>(credit.flits);
-    wake(*credit.channel->outlet, 0);
-  }
-  for (const auto& [input, parcel] : agenda.arrivals) {
-    if (parcel->trail.empty()) input->flits += parcel->flits;
-    input->push(*parcel);
-    if (input->state != State::idle) continue;
-    const Cycle arrival = calendar_.now() - (input->inlet->kind == PortKind::source ? 0 : early_);
-    start_packet(*input, std::max(arrival, input->since));
-  }
-
+[[gnu::flatten]] void PacketNetwork::advance(Agenda& agenda) {
+  receive(agenda);
   requests_.clear();
-  for (InputChannel* input : agenda.heads) request(*input);
+  for_each_fetching(
+      agenda.heads, [](const InputChannel* input) { prefetch_channels(input->front().heading); },
+      [&](InputChannel* input) { request(*input); });
   for (Request& request : requests_) {
     const Inlet& inlet = *request.input->inlet;
-    const Bid bid = bid_of(*request.input, seat(inlet.port - request.wire->turn, 0));
-    request.bid = inlet.bid == request.bid ? bid : no_bid;
+    const Bid bid = arbiter().bid(*request.input, seat(inlet.port - request.wire->turn, 0));
+    request.bid = bid_if(inlet.bid == request.bid, bid);
     request.wire->bid = std::min(request.wire->bid, request.bid);
   }
   for (const Request& request : requests_) {
@@ -43,10 +55,38 @@ void PacketNetwork::advance(Agenda& agenda) {
   }
 }
 
+inline void PacketNetwork::receive(Agenda& agenda) {
+  for (const auto& [input, parcel] : agenda.arrivals) {
+    __builtin_prefetch(input);
+    __builtin_prefetch(parcel);
+    __builtin_prefetch(&parcel->lane);
+  }
+  for_each_fetching(
+      agenda.credits,
+      [](const Agenda::Credit& credit) { __builtin_prefetch(credit.channel->outlet); },
+      [&](const Agenda::Credit& credit) {
+        credit.channel->credits += static_cast<std::int32_t>(credit.flits);
+        wake(*credit.channel->outlet, 0);
+      });
+  for_each_fetching(
+      agenda.arrivals,
+      [](const Agenda::Arrival& arrival) { __builtin_prefetch(arrival.channel->inlet); },
+      [&](const Agenda::Arrival& arrival) { arrive(*arrival.channel, *arrival.parcel); });
+}
+
+inline void PacketNetwork::arrive(InputChannel& input, Parcel& parcel) {
+  if (parcel.trail.empty()) input.flits += parcel.flits;
+  input.push(parcel);
+  if (input.state != State::idle) return;
+  const Cycle arrival = calendar_.now() - (input.inlet->kind == PortKind::source ? 0 : early_);
+  start_packet(input, std::max(arrival, input.since));
+}
+
 inline void PacketNetwork::start_packet(InputChannel& input, Cycle at_front) {
   Parcel& parcel = input.front();
   const Inlet& inlet = *input.inlet;
   steering_.route(inlet, parcel);
+  __builtin_prefetch(parcel.heading.outlet);
   input.state = State::routing;
   input.since = at_front;
   const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
@@ -64,13 +104,14 @@ inline void PacketNetwork::request(InputChannel& input) {
   const bool collided = output == nullptr;
   if (collided) output = detour_for(input);
   if (output == nullptr) {
-    if (may_collide(input, Collision::discard)) {
+    if (must_discard(input)) {
       drop(input, take_front(input));
       return next_packet(input);
     }
     return retry == sim::never ? park(input) : calendar_.at(retry).heads.push_back(&input);
   }
-  const Bid bid = bid_of(input, static_cast<std::uint8_t>(input.number - inlet.channel_turn));
+  const Bid bid =
+      arbiter().bid(input, static_cast<std::uint8_t>(input.number - inlet.channel_turn));
   inlet.bid = std::min(inlet.bid, bid);
   requests_.push_back({&input, output, &inlet.router->wire(*output->outlet), bid, collided});
 }

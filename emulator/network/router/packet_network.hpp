@@ -40,6 +40,8 @@ class PacketNetwork : public RouterNetwork {
   };
 
   void advance(Agenda& agenda) final;
+  void receive(Agenda& agenda);
+  void arrive(InputChannel& input, Parcel& parcel);
   void start_packet(InputChannel& input, Cycle at_front);
   void request(InputChannel& input);
   void grant(const Request& request);

@@ -13,6 +13,7 @@
 namespace weft::network {
 
 struct Outlet;
+struct Parcel;
 
 /// The part of a parcel that is plain bytes. What every hop reads comes first.
 struct Waybill {
@@ -22,7 +23,7 @@ struct Waybill {
   Lane lane = Lane::request;
   bool one_leg = false;    ///< It leaves the network at the next node.
   bool deflected = false;  ///< Its route starts again at the next router.
-  bool dropped = false;    ///< A probe that is tearing its circuit down.
+  bool dropped = false;    ///< It is to be discarded, or as a probe is tearing its circuit down.
   Destination destination;
 
   NodeId source = 0;
@@ -42,14 +43,15 @@ struct Heading {
   ChannelRange channels;
 };
 
-struct ParcelLinks {
-  struct Parcel* next = nullptr;  ///< In a buffer.
+/// Where a parcel is. It is a base so that it shares cache lines with the start of the waybill.
+struct Whereabouts {
+  Parcel* next = nullptr;  ///< In a buffer.
   Heading heading;
-};
-
-struct alignas(64) Parcel : ParcelLinks, Waybill {
   /// The virtual channels that it holds, oldest first, if it can hold several.
   std::vector<ChannelId> trail;
+};
+
+struct alignas(64) Parcel : Whereabouts, Waybill {
   std::vector<std::byte> payload;
   std::vector<NodeId> group;
 

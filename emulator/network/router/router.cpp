@@ -39,7 +39,7 @@ T* RouterTable::make_array(std::size_t count) {
 }
 
 Router* RouterTable::make(RouterId id) {
-  auto* router = make_array<Router>(1);
+  Router* router = &made_.emplace_back();
   router->id = id;
   router->links = static_cast<PortId>(topology_.ports(id).size());
   const PortId ports = router->links + 2;

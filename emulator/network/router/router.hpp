@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory_resource>
 #include <span>
 #include <utility>
@@ -26,7 +27,7 @@ using Bid = std::uint64_t;
 inline constexpr Bid no_bid = ~Bid{0};
 
 /// The sending end of a virtual channel.
-struct OutputChannel {
+struct alignas(32) OutputChannel {
   InputChannel* owner = nullptr;  ///< Whose packet is part of the way through.
   Outlet* outlet = nullptr;
   Bid bid = no_bid;
@@ -179,6 +180,7 @@ class RouterTable {
   sim::Division node_division_, switch_division_;
   std::uint32_t first_node_, own_nodes_, first_switch_, own_switches_;
   std::vector<Router*> routers_;
+  std::deque<Router> made_;
   std::pmr::monotonic_buffer_resource memory_;
 };
 

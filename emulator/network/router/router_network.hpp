@@ -13,6 +13,22 @@
 
 namespace weft::network {
 
+/// Makes one cycle's bids.
+struct Arbiter {
+  /// The bid of `input` at an arbiter that, going round from its last winner, comes to it after
+  /// `distance` others. Under fixed priority the arbiters never move on, so that is its number.
+  Bid bid(const InputChannel& input, std::uint32_t distance) const {
+    const auto youth = static_cast<std::uint32_t>(input.since - now - 2);
+    return Bid{youth & youth_mask} << 32 | distance;
+  }
+
+  Cycle now;
+  std::uint32_t youth_mask;  ///< Zero unless the first to come wins.
+};
+
+/// `bid` or no bid, without a branch.
+inline Bid bid_if(bool wanted, Bid bid) { return bid | (Bid{wanted} - 1); }
+
 class RouterNetwork : public Network, private Calendar::Worker {
  public:
   void attach(NodeId node, Endpoint& endpoint) final { terminals_.attach(node, endpoint); }
@@ -32,12 +48,7 @@ class RouterNetwork : public Network, private Calendar::Worker {
   virtual void advance(Agenda& agenda) = 0;
   virtual void take_notice(const Notice& notice, Agenda& agenda);
 
-  /// The bid of `input` at an arbiter that, going round from its last winner, comes to it after
-  /// `distance` others. Under fixed priority the arbiters never move on, so that is its number.
-  Bid bid_of(const InputChannel& input, std::uint32_t distance) const {
-    const auto youth = static_cast<std::uint32_t>(input.since - calendar_.now() - 2);
-    return Bid{youth & youth_mask_} << 32 | distance;
-  }
+  Arbiter arbiter() const { return {calendar_.now(), youth_mask_}; }
   /// What an arbiter remembers of a winner.
   std::uint32_t turn_after(std::uint32_t winner) const { return (winner + 1) & turn_mask_; }
 
@@ -46,8 +57,9 @@ class RouterNetwork : public Network, private Calendar::Worker {
     return may_collide(input, Collision::deflect) ? steering_.choose_detour(input, calendar_.now())
                                                   : nullptr;
   }
-  bool may_collide(const InputChannel& input, Collision policy) const {
-    return collision_ == policy && is_exposed(input, policy);
+  /// It found no detour either.
+  bool must_discard(const InputChannel& input) const {
+    return may_collide(input, Collision::discard) || input.front().dropped;
   }
   /// Updates the parcel's header for the channel that it has won.
   void commit(Parcel& parcel, const OutputChannel& channel, bool detour) {
@@ -94,6 +106,9 @@ class RouterNetwork : public Network, private Calendar::Worker {
 
  private:
   void work(Agenda& agenda) final;
+  bool may_collide(const InputChannel& input, Collision policy) const {
+    return collision_ == policy && is_exposed(input, policy);
+  }
   bool is_exposed(const InputChannel& input, Collision policy) const;
   void wake_heads(Outlet& outlet, Cycle delay);
   Waiter waiter_of(const InputChannel& input) const;

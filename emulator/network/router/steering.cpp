@@ -42,14 +42,21 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
       return;
     }
   }
-  if (parcel.deflected) {
-    parcel.deflected = false;
+  const bool restarts = std::exchange(parcel.deflected, false);
+  if (restarts) {
     parcel.header.source = router.id;
     parcel.header.state = routing_.start(router.id, parcel.header.target, parcel.random);
   }
   hops_.clear();
   routing_.route(router.id, parcel.header, hops_);
   if (hops_.empty()) return leave_by(router.ejection());
+  // In one-way stages, a deflected packet comes out at a wrong node. To go round again could
+  // deadlock, so it is offered no channel, and dropped.
+  if (router.links == 1 && !restarts && parcel.header.source != parcel.first_header.source) {
+    parcel.dropped = true;
+    parcel.heading = {&router.ejection(), 0, {}};
+    return;
+  }
   parcel.heading = hops_.size() == 1 ? heading_of(router, parcel, hops_.front()) : Heading{};
 }
 

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "cli/commands.hpp"
+#include "cli/machine_options.hpp"
+#include "cli/output.hpp"
+#include "machine/node_list.hpp"
+#include "network/traffic/load_study.hpp"
+#include "report/traffic_report.hpp"
+#include "sim/names.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr int deadlock_status = 123;
+constexpr std::uint64_t most_cycles = 1'000'000'000;
+/// With fewer, threads spend more time meeting than they save.
+constexpr std::uint32_t least_nodes_a_thread = 512;
+
+std::vector<double> parse_loads(const std::string& text) {
+  std::vector<double> loads;
+  for (const std::string& item : sim::split(text, ',')) {
+    if (loads.emplace_back(sim::parse_fraction(item)) > 1) {
+      throw sim::InputError(fmt::format(
+          "'{}' is more flits a cycle than a node can inject; the nearest valid value is 1", item));
+    }
+  }
+  if (loads.empty()) throw sim::InputError("give at least one load, as in 0.1,0.2");
+  return loads;
+}
+
+class Traffic final : public Command {
+ public:
+  Syntax syntax() override {
+    Syntax syntax{"traffic",
+                  "Measure a network under synthetic traffic",
+                  "",
+                  false,
+                  machine_.options(),
+                  {"weft traffic -t mesh:8x8 --pattern uniform --load 0.1,0.2,0.3",
+                   "weft traffic -t torus:8x8 --pattern tornado --saturation"}};
+    syntax.add(
+        {text_option("--pattern", "P", pattern_,
+                     fmt::format("{}", fmt::join(network::Pattern::names(), ", "))),
+         {"--load", "L[,L...]", "Flits that a node offers in a cycle, from 0 to 1",
+          [this](const std::string& text) { loads_ = parse_loads(text); }},
+         flag("--saturation", search_, "Search for the highest stable load"),
+         quantity_option<sim::Cycle>("--warmup", "CYCLES", warmup_, sim::Unit::cycles,
+                                     {0, most_cycles}, "Cycles before measuring (10000)"),
+         quantity_option<sim::Cycle>("--cycles", "CYCLES", cycles_, sim::Unit::cycles,
+                                     {1, most_cycles}, "Cycles to measure (30000)"),
+         text_option("--hotspots", "NODES", hotspots_, "The targets of the pattern hotspot (0)"),
+         flag("--channels", channels_, "Give the flits that each channel carried")});
+    syntax.add(format_options(format_));
+    return syntax;
+  }
+
+  int run(const std::vector<std::string>& /*operands*/) override {
+    if (loads_.empty() != search_)
+      throw sim::InputError("give either --load, as in --load 0.1,0.2, or --saturation");
+    machine::Description description = machine_.describe();
+    try {
+      const report::TrafficResult result = measure(description);
+      print(format_ == Format::json  ? report::traffic_json(result)
+            : format_ == Format::csv ? report::traffic_csv(result)
+                                     : report::traffic_text(result));
+      return warn_of_deadlock(result.points);
+    } catch (const sim::SettingError& error) {
+      throw description.locate(error);
+    }
+  }
+
+ private:
+  report::TrafficResult measure(machine::Description& description) const {
+    schedule_pattern(description);
+    report::TrafficResult result{description.resolve(1), "", cycles_, {}, search_, channels_};
+    const network::Topology& topology = result.fabric->topology();
+    const network::Pattern pattern(
+        pattern_, topology, description.seed,
+        machine::parse_node_list(hotspots_, topology.nodes(), "--hotspots"));
+    const std::uint32_t threads = machine_.threads.value_or(
+        std::min(topology.nodes() / least_nodes_a_thread, std::thread::hardware_concurrency()));
+    const network::LoadStudy study{*result.fabric, pattern, warmup_, cycles_,
+                                   std::clamp(threads, 1U, topology.nodes())};
+    result.pattern = pattern.name();
+    if (search_) result.points = study.search_saturation();
+    for (const double load : loads_) result.points.push_back(study.measure(load));
+    return result;
+  }
+
+  /// Tells a central controller the pattern, unless the user has given it a permutation.
+  void schedule_pattern(machine::Description& description) const {
+    network::RoutingConfig& routing = description.network.routing;
+    if (routing.name != "scheduled" || !routing.permutation.empty()) return;
+    const network::Pattern pattern(pattern_, *network::make_topology(description.network.topology),
+                                   description.seed);
+    if (pattern.permutation().empty()) {
+      throw sim::InputError(fmt::format(
+          "scheduled routing plans a permutation, and the pattern {} is none; try --pattern "
+          "permutation",
+          pattern.name()));
+    }
+    for (const network::NodeId target : pattern.permutation())
+      routing.permutation.push_back(std::to_string(target));
+  }
+
+  static int warn_of_deadlock(const std::vector<network::LoadPoint>& points) {
+    for (const network::LoadPoint& point : points) {
+      if (point.deadlock.empty()) continue;
+      flush_output();
+      fmt::print(stderr, "weft: at load {}: {}", point.offered, point.deadlock);
+      return deadlock_status;
+    }
+    return 0;
+  }
+
+  MachineOptions machine_;
+  std::string pattern_ = "uniform", hotspots_ = "0";
+  std::vector<double> loads_;
+  sim::Cycle warmup_ = 10'000, cycles_ = 30'000;
+  bool search_ = false, channels_ = false;
+  Format format_ = Format::table;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> traffic_command() { return std::make_unique<Traffic>(); }
+
+}  // namespace weft::cli

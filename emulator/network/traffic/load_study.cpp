@@ -1,0 +1,139 @@
+#include "network/traffic/load_study.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "network/traffic/generator.hpp"
+#include "sim/error.hpp"
+#include "sim/simulation.hpp"
+
+namespace weft::network {
+namespace {
+
+struct Sample {
+  Statistics statistics;
+  double backlog = 0;  ///< Packets created, but not delivered.
+};
+
+class LoadRun {
+ public:
+  LoadRun(const LoadStudy& study, double load)
+      : fabric_(study.fabric),
+        packet_rate_(load / fabric_.config().packet_flits),
+        simulation_(study.partitions),
+        generators_(study.partitions) {
+    simulation_.for_each_partition([&](sim::Partition& partition) {
+      generators_[partition.id()] =
+          std::make_unique<Generator>(fabric_, study.pattern, load, study.warmup, partition);
+    });
+  }
+
+  Sample run_until(Cycle cycle) {
+    simulation_.run(fabric_.lookahead(), fabric_.clock().time_of(cycle));
+    Sample sample;
+    Histogram latency;
+    std::uint64_t sent = 0, lag = 0;
+    for (const auto& generator : generators_) {
+      sample.statistics.merge(generator->network().statistics());
+      latency.merge(generator->latency());
+      sent += generator->packets_sent();
+      lag += generator->lag(cycle);
+    }
+    sample.statistics.latency = latency;
+    sample.backlog = static_cast<double>(sent - sample.statistics.packets) +
+                     static_cast<double>(lag) * packet_rate_;
+    return sample;
+  }
+
+  std::string deadlock() const {
+    std::vector<Waiter> waiters;
+    for (const auto& generator : generators_) generator->network().find_waiters(waiters);
+    return describe_deadlock(fabric_.topology(), waiters);
+  }
+
+ private:
+  const Fabric& fabric_;
+  double packet_rate_;
+  sim::Simulation simulation_;
+  std::vector<std::unique_ptr<Generator>> generators_;
+};
+
+void require_host_memory(const Fabric& fabric) {
+  const auto available =
+      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (fabric.host_bytes() <= available) return;
+  throw sim::InputError(fmt::format(
+      "the routers of {} need about {} of host memory, but the host has {}",
+      fabric.topology().name(), sim::format_rounded(fabric.host_bytes(), sim::Unit::bytes),
+      sim::format_rounded(available, sim::Unit::bytes)));
+}
+
+/// Takes the counts of the warm-up out of `total`.
+Statistics without(Statistics total, const Statistics& warmup) {
+  total.packets -= warmup.packets;
+  total.flits -= warmup.flits;
+  total.hops -= warmup.hops;
+  total.discards -= warmup.discards;
+  total.deflections -= warmup.deflections;
+  auto earlier = warmup.channels.begin();
+  for (ChannelCount& count : total.channels) {
+    if (earlier == warmup.channels.end()) break;
+    if (earlier->router == count.router && earlier->port == count.port)
+      count.flits -= earlier++->flits;
+  }
+  return total;
+}
+
+/// Whether the backlog grew by more than chance explains, and by a noticeable share of the load.
+bool outgrew(const Sample& before, const Sample& after, double offered_packets, double share) {
+  return after.backlog - before.backlog >
+         share * offered_packets + 3 * std::sqrt(before.backlog + after.backlog + 1);
+}
+
+}  // namespace
+
+double LoadPoint::mean_hops() const {
+  if (statistics.packets == 0) return 0;
+  return static_cast<double>(statistics.hops) / static_cast<double>(statistics.packets);
+}
+
+LoadPoint LoadStudy::measure(double load) const {
+  require_hardware_switching(fabric);
+  require_host_memory(fabric);
+  LoadRun run(*this, load);
+  const Sample start = run.run_until(warmup);
+  const Sample middle = run.run_until(warmup + cycles / 2);
+  const Sample end = run.run_until(warmup + cycles);
+
+  const double node_cycles = static_cast<double>(cycles) * fabric.topology().nodes();
+  const double offered_packets = load * node_cycles / fabric.config().packet_flits;
+  LoadPoint point;
+  point.offered = load;
+  point.statistics = without(end.statistics, start.statistics);
+  point.accepted = static_cast<double>(point.statistics.flits) / node_cycles;
+  point.deadlock = run.deadlock();
+  // The second half tells steady growth from a network that was still filling.
+  point.saturated = point.deadlock.empty() && load > 0 &&
+                    outgrew(start, end, offered_packets, 0.004) &&
+                    outgrew(middle, end, offered_packets, 0);
+  return point;
+}
+
+std::vector<LoadPoint> LoadStudy::search_saturation() const {
+  constexpr double precision = 0.02;
+  constexpr std::size_t most_points = 32;
+  std::vector<LoadPoint> points;
+  double stable = 0, unstable = 1;
+  for (double load = 1; unstable - stable > precision * unstable && points.size() < most_points;
+       load = (stable + unstable) / 2) {
+    (points.emplace_back(measure(load)).stable() ? stable : unstable) = load;
+  }
+  std::ranges::sort(points, {}, &LoadPoint::offered);
+  return points;
+}
+
+}  // namespace weft::network
