@@ -41,7 +41,9 @@ class Fabric {
   /// The least delay of the network's mail between partitions.
   sim::Time lookahead() const { return clock().time_of(timing_.lookahead); }
   /// Whether a packet may go to a group, or be broadcast.
-  bool has_multicast() const { return !forwards_in_software(); }
+  bool has_multicast() const {
+    return !forwards_in_software() && config_.multicast != MulticastKind::unicast;
+  }
   bool forwards_in_software() const { return config_.switching == Switching::software; }
   /// The host memory that the routers take once all of them have carried a packet.
   std::uint64_t host_bytes() const;
