@@ -180,8 +180,8 @@ struct Operands {
       fail(MPI_ERR_BUFFER, "the two buffers are the same; pass MPI_IN_PLACE for the first");
     }
     if (in_count != absent)
-      in = Packed::reading(Buffer::checked(in_place ? to : from, in_count, type.handle));
-    if (out_count != absent) out = Packed::writing(Buffer::checked(to, out_count, type.handle));
+      in.assign(Buffer::checked(in_place ? to : from, in_count, type), Packed::Use::reading);
+    if (out_count != absent) out.assign(Buffer::checked(to, out_count, type), Packed::Use::writing);
   }
 };
 

@@ -5,12 +5,12 @@ MPI_Fint mpi_in_place_;
 
 namespace weft::mpi {
 
-void Buffer::check_further() const {
-  if (!type->committed) fail(MPI_ERR_TYPE, "the datatype has not been committed");
-  if (bytes() == 0) return;
-  if (base == MPI_IN_PLACE) fail(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed here");
+void Buffer::check_further(Buffer buffer) {
+  if (!buffer.type->committed) fail(MPI_ERR_TYPE, "the datatype has not been committed");
+  if (buffer.bytes() == 0) return;
+  if (buffer.base == MPI_IN_PLACE) fail(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed here");
   // With MPI_BOTTOM, which is null too, the type holds addresses.
-  if (type->true_lb == 0) fail(MPI_ERR_BUFFER, "the buffer is null");
+  if (buffer.type->true_lb == 0) fail(MPI_ERR_BUFFER, "the buffer is null");
 }
 
 std::uint64_t Buffer::mixed_signature() const { return (type->signature * to_size(count)).code(); }
@@ -41,18 +41,32 @@ int type_mismatch(Storage sent, Storage expected) {
                   sent == expected ? "another mixture" : names[static_cast<int>(expected)]);
 }
 
-int check_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes) {
+int check_unusual_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes) {
   if (bytes > buffer.bytes()) {
     return describe(MPI_ERR_TRUNCATE, "%zu bytes were sent, and the buffer holds %zu", bytes,
                     buffer.bytes());
   }
   const auto sent = static_cast<Storage>(signature);
   const Storage expected = buffer.type->signature.storage;
-  if (sent == expected && sent != Storage::mixed) return MPI_SUCCESS;
+
   if (bytes == 0 || sent == Storage::raw || expected == Storage::raw) return MPI_SUCCESS;
   const Prefix filled = prefix_of_bytes(*buffer.type, static_cast<MPI_Aint>(bytes));
   if (to_size(filled.bytes) == bytes && filled.signature.code() == signature) return MPI_SUCCESS;
   return type_mismatch(sent, expected);
+}
+
+void Packed::hold(Use use) {
+  buffer_.type->retain();
+  held_ = true;
+  copied_ = use == Use::snapshot || !is_one_run(*buffer_.type, buffer_.count);
+  data_ = copied_ ? allocate(buffer_.bytes()) : buffer_.base + buffer_.type->true_lb;
+  if (copied_ && use != Use::writing) buffer_.pack(data_);
+}
+
+void Packed::let_go() {
+  if (copied_) std::free(data_);
+  buffer_.type->release();
+  held_ = copied_ = false;
 }
 
 void copy(const Buffer& from, const Buffer& to) {

@@ -11,13 +11,17 @@ struct Buffer {
   const Datatype* type = &predefined_type(MPI_BYTE);
 
   /// From the arguments of a call.
-  static Buffer checked(const void* base, MPI_Aint count, MPI_Datatype handle) {
+  [[gnu::always_inline]] static Buffer checked(const void* base, MPI_Aint count,
+                                               MPI_Datatype handle) {
+    if (handle == MPI_DATATYPE_NULL && count == 0) return {};
+    return checked(base, count, Datatype::find(handle));
+  }
+  [[gnu::always_inline]] static Buffer checked(const void* base, MPI_Aint count,
+                                               const Datatype& type) {
     check_not_negative(count, MPI_ERR_COUNT, "the count");
-    if (count == 0 && handle == MPI_DATATYPE_NULL) return {};
-    const Buffer buffer{static_cast<char*>(const_cast<void*>(base)), count,
-                        &Datatype::find(handle)};
-    if (!base || base == MPI_IN_PLACE || !buffer.type->committed) [[unlikely]]
-      buffer.check_further();
+    const Buffer buffer{static_cast<char*>(const_cast<void*>(base)), count, &type};
+    if (!base || base == MPI_IN_PLACE || !type.committed) [[unlikely]]
+      check_further(buffer);
     return buffer;
   }
 
@@ -34,12 +38,19 @@ struct Buffer {
   void unpack(const char* from, std::size_t length) const;
 
  private:
-  [[gnu::cold]] void check_further() const;
+  [[gnu::cold]] static void check_further(Buffer buffer);
   std::uint64_t mixed_signature() const;
 };
 
+int check_unusual_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes);
+
 /// The error, if any, when `bytes` of data with this signature arrive for `buffer`.
-int check_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes);
+inline int check_arrival(const Buffer& buffer, std::uint64_t signature, std::size_t bytes) {
+  const Storage storage = buffer.type->signature.storage;
+  const bool alike = signature == static_cast<std::uint64_t>(storage) && storage != Storage::mixed;
+  return alike && bytes <= buffer.bytes() ? MPI_SUCCESS
+                                          : check_unusual_arrival(buffer, signature, bytes);
+}
 
 /// The error for data that is stored as `sent` and read as `expected`, unless checks are off.
 [[gnu::cold]] int type_mismatch(Storage sent, Storage expected);
@@ -53,32 +64,37 @@ class Packed {
   Packed() = default;
   Packed(Packed&& other) noexcept { *this = std::move(other); }
   Packed& operator=(Packed&& other) noexcept {
+    if (held_) let_go();
     buffer_ = other.buffer_;
     data_ = other.data_;
-    std::swap(type_, other.type_);
-    std::swap(owned_, other.owned_);
+    held_ = std::exchange(other.held_, false);
+    copied_ = other.copied_;
     return *this;
   }
   ~Packed() {
-    if (owned_) std::free(owned_);
+    if (held_) let_go();
   }
 
-  static Packed reading(const Buffer& buffer) {
-    Packed packed(buffer, false);
-    if (packed.owned_) buffer.pack(packed.data_);
-    return packed;
+  enum class Use : std::uint8_t {
+    reading,
+    writing,   ///< Room for the data. `deliver` then puts it in the buffer.
+    snapshot,  ///< Always a copy, so that the buffer may change.
+  };
+
+  [[gnu::always_inline]] void assign(const Buffer& buffer, Use use) {
+    if (held_) let_go();
+    buffer_.base = data_ = buffer.base;
+    buffer_.count = buffer.count;
+    buffer_.type = buffer.type;
+    if (use == Use::snapshot || !buffer.type->predefined() || !buffer.type->contiguous) hold(use);
   }
-  /// Always a copy, so that the buffer may change.
-  static Packed snapshot(const Buffer& buffer) {
-    Packed packed(buffer, true);
-    buffer.pack(packed.data_);
-    return packed;
-  }
-  /// Room for the data. `deliver` then puts it in the buffer.
-  static Packed writing(const Buffer& buffer) { return {buffer, false}; }
+
+  static Packed reading(const Buffer& buffer) { return {buffer, Use::reading}; }
+  static Packed writing(const Buffer& buffer) { return {buffer, Use::writing}; }
+  static Packed snapshot(const Buffer& buffer) { return {buffer, Use::snapshot}; }
 
   void deliver(std::size_t length) const {
-    if (owned_) buffer_.unpack(data_, length);
+    if (copied_) buffer_.unpack(data_, length);
   }
   void deliver() const { deliver(bytes()); }
 
@@ -87,15 +103,14 @@ class Packed {
   const Buffer& buffer() const { return buffer_; }
 
  private:
-  Packed(const Buffer& buffer, bool must_copy) : buffer_(buffer), type_(*buffer.type) {
-    if (must_copy || !is_one_run(*buffer.type, buffer.count)) owned_ = allocate(buffer.bytes());
-    data_ = owned_ ? owned_ : buffer.base + buffer.type->true_lb;
-  }
+  Packed(const Buffer& buffer, Use use) { assign(buffer, use); }
+  void hold(Use use);
+  void let_go();
 
   Buffer buffer_;
-  Ref<const Datatype> type_;  // The program may free it while we work.
   char* data_ = nullptr;
-  char* owned_ = nullptr;
+  bool held_ = false;  ///< We keep the type alive, since the program may free it, and any copy.
+  bool copied_ = false;
 };
 
 }  // namespace weft::mpi

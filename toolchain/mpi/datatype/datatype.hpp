@@ -89,7 +89,7 @@ struct DerivedType : Datatype {
   static Table<DerivedType, MPI_CHAR + predefined_types> table;
 };
 
-inline const Datatype& Datatype::find(MPI_Datatype handle) {
+[[gnu::always_inline]] inline const Datatype& Datatype::find(MPI_Datatype handle) {
   const unsigned index = static_cast<unsigned>(handle) - unsigned{MPI_CHAR};
   if (index < predefined_types) [[likely]]
     return predefined_datatypes[index];

@@ -94,8 +94,8 @@ void MPI_Op_commutative(MPI_Op op, int& commutes) {
 
 void MPI_Reduce_local(const void* in, void* in_out, int count, const Datatype& type, MPI_Op op) {
   const Reduction reduction(op, type);
-  const Packed left = Packed::reading(Buffer::checked(in, count, type.handle));
-  const Packed right = Packed::reading(Buffer::checked(in_out, count, type.handle));
+  const Packed left = Packed::reading(Buffer::checked(in, count, type));
+  const Packed right = Packed::reading(Buffer::checked(in_out, count, type));
   reduction.apply(left.data(), right.data(), right.data(), right.bytes());
   right.deliver();
 }

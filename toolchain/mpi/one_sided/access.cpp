@@ -32,8 +32,7 @@ struct Access {
 Array<Segment> segments_of(const Buffer& layout, std::size_t bytes) {
   Array<Segment> segments;
   for_each_run(*layout.type, layout.count, bytes, [&](MPI_Aint offset, std::size_t run) {
-    if (!segments.empty() &&
-        segments.back().offset + static_cast<MPI_Aint>(segments.back().bytes) == offset) {
+    if (!segments.empty() && segments.back().end() == offset) {
       segments.back().bytes += run;
     } else {
       segments.push_back({offset, run});
@@ -212,9 +211,9 @@ void MPI_Compare_and_swap(const void* data, const void* expected, void* result,
     fail(MPI_ERR_TYPE, "only integers, logicals and bytes can be compared and swapped");
   }
   char both[2 * sizeof(__int128_t)];
-  Buffer::checked(data, 1, type.handle).pack(both);
-  Buffer::checked(expected, 1, type.handle).pack(both + type.size);
-  const Buffer operand{both, 2, &type}, old = Buffer::checked(result, 1, type.handle);
+  Buffer::checked(data, 1, type).pack(both);
+  Buffer::checked(expected, 1, type).pack(both + type.size);
+  const Buffer operand{both, 2, &type}, old = Buffer::checked(result, 1, type);
   start(window, {rank, place, 1, type.handle},
         {MPI_REPLACE, true, &operand, &old, Order::Action::compare_and_swap});
 }

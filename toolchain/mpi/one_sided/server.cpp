@@ -38,11 +38,16 @@ struct Region {
     const auto areas = window.flavour == MPI_WIN_FLAVOR_DYNAMIC
                            ? std::span<const Segment>(window.attached)
                            : std::span(&whole, 1);
+    // A segment may run through several areas that touch.
     return std::ranges::all_of(segments, [&](const Segment& segment) {
-      return std::ranges::any_of(areas, [&](const Segment& area) {
-        const MPI_Aint offset = start + segment.offset - area.offset;
-        return offset >= 0 && to_size(offset) + segment.bytes <= area.bytes;
-      });
+      MPI_Aint next = start + segment.offset;
+      for (const MPI_Aint end = start + segment.end(); next < end;) {
+        const auto area = std::ranges::find_if(
+            areas, [&](const Segment& a) { return a.offset <= next && next < a.end(); });
+        if (area == areas.end()) return false;
+        next = area->end();
+      }
+      return true;
     });
   }
 

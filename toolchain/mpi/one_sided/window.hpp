@@ -14,6 +14,8 @@ enum class Channel { order, body, reply, grant, post, complete };
 struct Segment {
   MPI_Aint offset;
   std::size_t bytes;
+
+  MPI_Aint end() const { return offset + static_cast<MPI_Aint>(bytes); }
 };
 
 /// What an origin asks for. Each order to access memory gets a reply, with an error code in place

@@ -89,7 +89,7 @@ class Statuses {
   bool failed_ = false;
 };
 
-void wait_for_all(Handles handles, MPI_Status* array) {
+[[gnu::flatten]] void wait_for_all(Handles handles, MPI_Status* array) {
   Statuses statuses(array);
   for (MPI_Request& handle : handles) {
     Request* request = active(handle);
@@ -168,7 +168,7 @@ MPI_Request request_for(Task task, MPI_Comm comm) {
 
 namespace api {
 
-void MPI_Wait(MPI_Request& handle, MPI_Status* status) {
+[[gnu::flatten]] void MPI_Wait(MPI_Request& handle, MPI_Status* status) {
   Request* request = active(handle);
   if (!request) return set_empty(status);
   wait_for(request->message.wire);

@@ -115,14 +115,19 @@ class Message {
  public:
   messaging::Request wire;
 
-  void send(Packed data, const Envelope& to, Operation operation = Operation::send) {
+  void send(Packed data, const Envelope& to) {
     packed_ = std::move(data);
-    post(wire, operation, to, packed_.data(), packed_.bytes(), packed_.buffer().signature());
+    post_send(to, Operation::send);
+  }
+
+  void send(const Buffer& buffer, const Envelope& to, Operation operation = Operation::send) {
+    packed_.assign(buffer, Packed::Use::reading);
+    post_send(to, operation);
   }
 
   void receive(const Buffer& buffer, const Envelope& from,
                Operation operation = Operation::receive) {
-    packed_ = Packed::writing(buffer);
+    packed_.assign(buffer, Packed::Use::writing);
     post(wire, operation, from, packed_.data(), packed_.bytes());
   }
 
@@ -130,6 +135,10 @@ class Message {
   int finish(MPI_Status* status) const;
 
  private:
+  void post_send(const Envelope& to, Operation operation) {
+    post(wire, operation, to, packed_.data(), packed_.bytes(), packed_.buffer().signature());
+  }
+
   Packed packed_;
 };
 

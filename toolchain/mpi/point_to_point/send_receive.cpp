@@ -25,11 +25,11 @@ Background send_copy(Packed copy, Envelope to, std::size_t room) {
 // The modes. A ready send is a standard one.
 
 void standard(Message& message, const Buffer& buffer, const Envelope& to) {
-  message.send(Packed::reading(buffer), to);
+  message.send(buffer, to);
 }
 
 void synchronous(Message& message, const Buffer& buffer, const Envelope& to) {
-  message.send(Packed::reading(buffer), to, Operation::synchronous_send);
+  message.send(buffer, to, Operation::synchronous_send);
 }
 
 void buffered(Message& message, const Buffer& buffer, const Envelope& to) {
@@ -92,7 +92,10 @@ void send_and_receive(Packed data, const Envelope& to, const Buffer& buffer, con
 
 namespace api {
 
-void MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, Comm& comm) {
+// The commonest calls are flattened, to save instructions.
+
+[[gnu::flatten]] void MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag,
+                               Comm& comm) {
   run<standard>(Buffer::checked(data, count, type), Envelope::to(comm, to, tag));
 }
 
@@ -104,13 +107,13 @@ void MPI_Bsend(const void* data, int count, MPI_Datatype type, int to, int tag, 
   run<buffered>(Buffer::checked(data, count, type), Envelope::to(comm, to, tag));
 }
 
-void MPI_Recv(void* data, int count, MPI_Datatype type, int from, int tag, Comm& comm,
-              MPI_Status* status) {
+[[gnu::flatten]] void MPI_Recv(void* data, int count, MPI_Datatype type, int from, int tag,
+                               Comm& comm, MPI_Status* status) {
   run<receiving>(Buffer::checked(data, count, type), Envelope::from(comm, from, tag), status);
 }
 
-void MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, Comm& comm,
-               MPI_Request& request) {
+[[gnu::flatten]] void MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag,
+                                Comm& comm, MPI_Request& request) {
   request = start<standard>(Buffer::checked(data, count, type), Envelope::to(comm, to, tag), comm);
 }
 
@@ -125,8 +128,8 @@ void MPI_Ibsend(const void* data, int count, MPI_Datatype type, int to, int tag,
   request = start<buffered>(Buffer::checked(data, count, type), Envelope::to(comm, to, tag), comm);
 }
 
-void MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, Comm& comm,
-               MPI_Request& request) {
+[[gnu::flatten]] void MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag,
+                                Comm& comm, MPI_Request& request) {
   request =
       start<receiving>(Buffer::checked(data, count, type), Envelope::from(comm, from, tag), comm);
 }
