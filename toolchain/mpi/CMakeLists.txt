@@ -10,9 +10,11 @@ target_include_directories(mpi PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # C and C++ programs need no Fortran compiler.
 find_program(WEFT_FORTRAN riscv64-linux-gnu-gfortran)
 if(WEFT_FORTRAN)
+  # The module holds only declarations, so it needs no object file.
   add_custom_command(
-    OUTPUT mpi_module.o
-    COMMAND ${WEFT_FORTRAN} -O2 -ffunction-sections -I${WEFT_HOME}/include -J${WEFT_HOME}/include -c mpi.f90 -o mpi_module.o
-    DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/mpi.f90 ${WEFT_HOME}/include/mpif.h)
-  target_sources(mpi PRIVATE mpi_module.o)
+    OUTPUT sizeof.o
+    COMMAND ${WEFT_FORTRAN} -fsyntax-only -I${WEFT_HOME}/include -J${WEFT_HOME}/include mpi.f90
+    COMMAND ${WEFT_FORTRAN} -O2 -c ${CMAKE_CURRENT_SOURCE_DIR}/fortran/sizeof.f90 -o sizeof.o
+    DEPENDS fortran/sizeof.f90 ${CMAKE_CURRENT_BINARY_DIR}/mpi.f90 ${WEFT_HOME}/include/mpif.h)
+  target_sources(mpi PRIVATE sizeof.o)
 endif()

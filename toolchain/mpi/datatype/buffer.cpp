@@ -1,8 +1,5 @@
 #include "mpi/datatype/buffer.hpp"
 
-// Fortran's MPI_IN_PLACE is a common block of this name.
-MPI_Fint mpi_in_place_;
-
 namespace weft::mpi {
 
 void Buffer::check_further(Buffer buffer) {

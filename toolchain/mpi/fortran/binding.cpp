@@ -4,11 +4,6 @@
 
 #include <string_view>
 
-// The common blocks that only Fortran uses.
-MPI_Fint mpi_bottom_;
-MPI_Fint mpi_status_ignore_[sizeof(MPI_Status) / sizeof(MPI_Fint)];
-MPI_Fint mpi_statuses_ignore_[sizeof(MPI_Status) / sizeof(MPI_Fint)];
-
 namespace weft::mpi::fortran {
 
 StringIn::StringIn(const char* text, std::size_t length) {

@@ -3,9 +3,6 @@
 #include "mpi/communicator/create.hpp"
 #include "mpi/environment/info.hpp"
 
-// Fortran's constants of the same names are common blocks.
-MPI_Fint mpi_unweighted_, mpi_weights_empty_;
-
 namespace weft::mpi {
 namespace {
 

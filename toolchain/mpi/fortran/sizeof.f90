@@ -1,0 +1,8 @@
+! The one call that has to be written in Fortran.
+subroutine MPI_Sizeof(x, size, ierror)
+  implicit none
+  class(*), dimension(..), intent(in) :: x
+  integer, intent(out) :: size, ierror
+  size = storage_size(x) / 8
+  ierror = 0
+end subroutine
