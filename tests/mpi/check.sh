@@ -10,15 +10,15 @@ cd "$work"
 
 interfaces=(blind-dma user-level coprocessor)
 
-# build SOURCE OUTPUT C_COMPILER C++_COMPILER FORTRAN_COMPILER [OPTION...]
+# build SOURCE OUTPUT C_COMPILER C++_COMPILER FORTRAN_COMPILER
 build() {
   case $1 in
-    *.c) "$3" -w "$here/programs/$1" -o "$2" "${@:6}" ;;
-    *.cpp) "$4" -std=c++20 "$here/programs/$1" -o "$2" "${@:6}" ;;
-    *) "$5" -w "$here/programs/$1" -o "$2" "${@:6}" ;;
+    *.c) "$3" -w -Wl,--fatal-warnings "$here/programs/$1" -o "$2" ;;
+    *.cpp) "$4" -std=c++20 "$here/programs/$1" -o "$2" ;;
+    *) "$5" -w "$here/programs/$1" -o "$2" ;;
   esac
 }
-build_guest() { build "$1" guest weft-cc weft-c++ weft-fc -Wl,--fatal-warnings; }
+build_guest() { build "$1" guest weft-cc weft-c++ weft-fc; }
 
 # run RANKS WEFT_ARGUMENT...
 run() { weft run -t "fat-tree:$1" --set network.model=packet "${@:2}"; }

@@ -77,7 +77,7 @@ void add_subgrid(Group& group, const Comm& comm, const int* keep, int dimension,
 }
 
 /// Finds the factors, in falling order, whose largest and smallest are closest. Of equally good
-/// ones it takes the last, as MPICH does.
+/// ones it takes those whose small factors are largest, as MPICH does.
 class Factoriser {
  public:
   Factoriser(int product, int count) : trial_(to_size(count)), best_(to_size(count)) {
@@ -100,10 +100,17 @@ class Factoriser {
     return result;
   }
 
+  bool trial_is_better() const {
+    if (trial_[0] - trial_.back() != spread_) return trial_[0] - trial_.back() < spread_;
+    int place = trial_.count() - 1;
+    while (place > 0 && trial_[place] == best_[place]) --place;
+    return trial_[place] > best_[place];
+  }
+
   void search(int place, int product) {
     if (product == 1) {
       std::fill(trial_.begin() + place, trial_.end(), 1);
-      if (trial_[0] - trial_.back() > spread_) return;
+      if (!trial_is_better()) return;
       spread_ = trial_[0] - trial_.back();
       std::ranges::copy(trial_, best_.begin());
       return;
