@@ -27,7 +27,7 @@ endforeach()
 set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
              messaging/matcher_receive.cpp messaging/matcher_send.cpp messaging/peers.cpp)
 
-file(GLOB library CONFIGURE_DEPENDS library/*.cpp)
+file(GLOB library CONFIGURE_DEPENDS library/*.cpp channels/*.cpp channels/*.S)
 add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
 add_subdirectory(mpi)
 

@@ -1,0 +1,4 @@
+weft_node_programs(channel_test_programs SOURCES programs/scenes.cpp)
+
+weft_test(channels weft_test_shell)
+add_dependencies(test_channels channel_test_programs examples)
