@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
     const double seconds = one_way_seconds(buffer, bytes, rounds);
     intact &= buffer[0] == 'x' && buffer[bytes - 1] == 'x';
     if (weft_node() == 0)
-      printf("%10zu %12.2f %10.1f\n", bytes, seconds * 1e6, (double)bytes / seconds / 1e6);
+      printf("%10zu %12.2f %10.2f\n", bytes, seconds * 1e6, (double)bytes / seconds / 1e6);
   }
   free(buffer);
   return intact ? 0 : 1;
