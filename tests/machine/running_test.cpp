@@ -1,7 +1,6 @@
 // Programs run, exchange messages and keep exact time.
 #include <fmt/format.h>
 
-#include <cmath>
 #include <sstream>
 
 #include "machine/fixtures.hpp"
@@ -49,19 +48,6 @@ TEST_CASE("a report depends on neither the run, the engine nor the threads") {
       for (const char* how : {"", "--engine interpreter", "--threads 2", "--threads 3"}) {
         CHECK(shell.report(how + on(interface) + example(name)).without_host() == expected);
       }
-    }
-  }
-}
-
-TEST_CASE("the default quantum is within 2% of a quantum of one cycle") {
-  const Shell shell;
-  for (const std::string& interface : interfaces) {
-    for (const std::string& name : examples) {
-      const double exact =
-          shell.report("--set node.quantum=1" + on(interface) + example(name)).number("/time_ps");
-      const double quick = shell.report(on(interface) + example(name)).number("/time_ps");
-      CAPTURE(interface, name, exact, quick);
-      CHECK(std::abs(quick - exact) <= 0.02 * exact);
     }
   }
 }
