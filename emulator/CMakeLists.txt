@@ -1,4 +1,5 @@
 add_subdirectory(sim)
+add_subdirectory(allocation)
 add_subdirectory(cpu)
 add_subdirectory(network)
 add_subdirectory(node)

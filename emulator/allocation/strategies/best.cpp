@@ -1,0 +1,172 @@
+// weft's own strategy. A large request waits until some large subcube is empty, and the fewer jobs
+// a subcube has, the sooner that is. So a request goes where jobs are thickest, and keeps out of
+// the largest free blocks. A binary tree knows the jobs and the aligned free blocks of each part of
+// the machine. If no aligned block fits, a bit-parallel search looks in all other directions.
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "allocation/strategies/node_set.hpp"
+#include "allocation/strategies/strategies.hpp"
+
+namespace weft::allocation {
+namespace {
+
+constexpr unsigned word_dimension = NodeSet::word_dimension;
+constexpr std::uint32_t word_mask = (1U << word_dimension) - 1;
+
+/// What it costs to put a job into an empty part of each dimension. Each job that is there already
+/// shares the cost. Ratios from 1.3 to 2 did about as well as this one.
+constexpr auto weights = [] {
+  std::array<double, most_dimensions + 1> table{1};
+  for (unsigned dimension = 1; dimension <= most_dimensions; ++dimension)
+    table[dimension] = 1.4 * table[dimension - 1];
+  return table;
+}();
+
+/// The weights of all dimensions up to `dimension`, less a constant.
+constexpr double cost_of_splitting(unsigned dimension) { return weights[dimension] * (1.4 / 0.4); }
+
+unsigned lowest(std::uint64_t bits) { return static_cast<unsigned>(std::countr_zero(bits)); }
+
+/// For each dimension, where the blocks of a word start. A block is an aligned free run that is not
+/// half of a longer one.
+std::array<std::uint64_t, word_dimension> blocks_in(std::uint64_t runs) {
+  constexpr std::array<std::uint64_t, word_dimension> starts{
+      0x5555555555555555, 0x1111111111111111, 0x0101010101010101,
+      0x0001000100010001, 0x0000000100000001, 0x0000000000000001};
+  std::array<std::uint64_t, word_dimension> blocks{};
+  for (unsigned dimension = 0; dimension < word_dimension; ++dimension) {
+    const std::uint64_t longer = runs & runs >> (1U << dimension) & starts[dimension];
+    blocks[dimension] = runs & ~(longer | longer << (1U << dimension));
+    runs = longer;
+  }
+  return blocks;
+}
+
+class Best final : public Allocator {
+ public:
+  explicit Best(unsigned dimension)
+      : Allocator(dimension),
+        free_(dimension),
+        open_words_(NodeSet::words_of(Subcube::aligned(0, dimension)).dimension()),
+        tree_(2 * free_.words().size()) {
+    for (std::uint32_t index = 1; index < tree_.size(); ++index)
+      tree_[index].blocks = (1U << dimension) / std::bit_floor(index);
+  }
+
+ private:
+  /// Below a branch that one job fills, the tree is left as if it were empty.
+  struct Branch {
+    std::uint32_t jobs = 0;    ///< That have nodes in it.
+    std::uint32_t blocks = 0;  ///< A bit for the dimension of each of its free blocks.
+  };
+
+  /// A branch's place. The root has index 1, and the halves of i are 2i and 2i + 1.
+  struct Part {
+    std::uint32_t index;
+    unsigned dimension;
+
+    Part half(std::uint32_t side) const { return {2 * index + side, dimension - 1}; }
+  };
+
+  struct Choice {
+    std::uint32_t suitable;  ///< The dimensions of the blocks to choose from.
+    std::uint32_t base = 0;
+    double cost = std::numeric_limits<double>::infinity();
+  };
+
+  std::uint32_t base_of(Part part) const { return (part.index << part.dimension) - (1U << dimension()); }
+  std::array<std::uint64_t, word_dimension> blocks_of(Part leaf) const {
+    return blocks_in(free_.words()[base_of(leaf) >> word_dimension]);
+  }
+
+  Grant find(unsigned wanted) override {
+    const std::uint32_t fitting = tree_[1].blocks >> wanted << wanted;
+    if (fitting == 0) return find_unaligned(wanted);
+    Choice choice{std::has_single_bit(fitting) ? fitting : fitting ^ std::bit_floor(fitting)};
+    choose_block({1, dimension()}, 0, choice);
+    return Subcube::aligned(choice.base, wanted);
+  }
+
+  /// Branch and bound. `cost` is that of entering the branches above.
+  void choose_block(Part part, double cost, Choice& choice) const {
+    const Branch branch = tree_[part.index];
+    if ((branch.blocks & choice.suitable) == 0) return;
+    const unsigned smallest = lowest(branch.blocks & choice.suitable);
+    if (branch.jobs != 0) cost += weights[part.dimension] / (1 + branch.jobs);
+    const double least_cost = cost + cost_of_splitting(smallest);
+    if (least_cost >= choice.cost) return;
+    if (branch.jobs == 0 || part.dimension <= word_dimension) {
+      choice.base = base_of(part) + (branch.jobs == 0 ? 0 : lowest(blocks_of(part)[smallest]));
+      choice.cost = least_cost;
+      return;
+    }
+    const std::uint32_t busier = tree_[part.half(1).index].jobs > tree_[part.half(0).index].jobs;
+    choose_block(part.half(busier), cost, choice);
+    choose_block(part.half(1 - busier), cost, choice);
+  }
+
+  Grant find_unaligned(unsigned wanted) const {
+    if (wanted > word_dimension) {
+      // Such a subcube spans many words, and a search among words is 64 times as short.
+      const Grant words = open_words_.find(wanted - word_dimension);
+      if (!words) return std::nullopt;
+      const Subcube nodes{words->base << word_dimension, words->mask << word_dimension | word_mask};
+      if (free_.contains(nodes)) return nodes;
+    }
+    return free_.find(wanted);
+  }
+
+  void mark_busy(Subcube cube) override {
+    free_.erase(cube);
+    if ((~cube.mask & word_mask) == 0) open_words_.erase(NodeSet::words_of(cube));
+    count_job({1, dimension()}, cube, +1);
+  }
+
+  void mark_free(Subcube cube) override {
+    free_.insert(cube);
+    if ((~cube.mask & word_mask) == 0) open_words_.insert(NodeSet::words_of(cube));
+    count_job({1, dimension()}, cube, -1);
+  }
+
+  /// `cube` overlaps the part.
+  void count_job(Part part, Subcube cube, int change) {
+    Branch& branch = tree_[part.index];
+    const std::uint32_t size = 1U << part.dimension;
+    branch.jobs += static_cast<std::uint32_t>(change);
+    std::uint32_t blocks = 0;
+    if ((~cube.mask & (size - 1)) != 0) {
+      blocks = part.dimension <= word_dimension ? block_dimensions(part)
+                                                : count_job_in_halves(part, cube, change);
+    }
+    branch.blocks = branch.jobs == 0 ? size : blocks;
+  }
+
+  std::uint32_t count_job_in_halves(Part part, Subcube cube, int change) {
+    const std::uint32_t side = cube.base >> (part.dimension - 1) & 1;
+    count_job(part.half(side), cube, change);
+    if ((cube.mask >> (part.dimension - 1) & 1) != 0) count_job(part.half(1), cube, change);
+    return tree_[part.half(0).index].blocks | tree_[part.half(1).index].blocks;
+  }
+
+  std::uint32_t block_dimensions(Part leaf) const {
+    const auto blocks = blocks_of(leaf);
+    std::uint32_t dimensions = 0;
+    for (unsigned dimension = 0; dimension < word_dimension; ++dimension)
+      dimensions |= (blocks[dimension] != 0 ? 1U : 0U) << dimension;
+    return dimensions;
+  }
+
+  NodeSet free_;
+  NodeSet open_words_;  ///< The words of `free_` that no one job fills.
+  std::vector<Branch> tree_;
+};
+
+}  // namespace
+
+std::unique_ptr<Allocator> make_best(const Settings& settings) {
+  return std::make_unique<Best>(settings.dimension);
+}
+
+}  // namespace weft::allocation
