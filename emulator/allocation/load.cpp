@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <queue>
 
 #include "sim/random.hpp"
 
@@ -25,9 +27,15 @@ Load Generator::generate(unsigned dimension) const {
   };
 
   Load load{{}, clients, duration};
-  load.requests.reserve(requests);
-  while (load.requests.size() < requests)
-    load.requests.push_back({exponential(mean_pause), exponential(mean_holding), draw_dimension()});
+  // When each client would be idle if none ever waited. Waiting only makes that later.
+  std::priority_queue<double, std::vector<double>, std::greater<>> idle(
+      std::greater<>(), std::vector<double>(std::min(clients, requests)));
+  while (load.requests.size() < requests && idle.top() <= duration.value_or(idle.top())) {
+    const Request request{exponential(mean_pause), exponential(mean_holding), draw_dimension()};
+    load.requests.push_back(request);
+    idle.push(idle.top() + request.arrival + request.holding);
+    idle.pop();
+  }
   return load;
 }
 

@@ -30,14 +30,14 @@ class Timeline {
   bool has_events_now() const { return has_events() && events_.top().time == now_; }
   /// Whether another request can arrive without any more being started.
   bool expects_arrival() const {
-    return arrived_ < issued_ || (load_.clients != 0 && has_events() && issued_ < load_.requests.size());
+    return on_their_way_ != 0 || (load_.clients != 0 && has_events() && issued_ < load_.requests.size());
   }
 
   Event next() {
     const Event event = events_.top();
     events_.pop();
     now_ = event.time;
-    if (event.is_arrival) ++arrived_;
+    if (event.is_arrival) --on_their_way_;
     if (event.is_arrival == (load_.clients == 0)) issue();
     return event;
   }
@@ -53,13 +53,17 @@ class Timeline {
   void issue() {
     if (issued_ == load_.requests.size()) return;
     const double time = load_.requests[issued_].arrival + (load_.clients == 0 ? 0 : now_);
-    if (time <= load_.duration.value_or(time)) events_.push({time, true, issued_++});
+    if (time <= load_.duration.value_or(time)) {
+      events_.push({time, true, issued_});
+      ++on_their_way_;
+    }
+    ++issued_;
   }
 
   const Load& load_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
   double now_ = 0;
-  std::uint32_t issued_ = 0, arrived_ = 0;
+  std::uint32_t issued_ = 0, on_their_way_ = 0;
 };
 
 }  // namespace weft::allocation

@@ -13,6 +13,7 @@ std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> topo_command();
 std::unique_ptr<Command> traffic_command();
 std::unique_ptr<Command> route_command();
+std::unique_ptr<Command> alloc_command();
 std::unique_ptr<Command> config_command();
 
 std::vector<std::unique_ptr<Command>> all_commands();

@@ -1,1 +1,1 @@
-weft_layer(node weft_cpu weft_network)
+weft_layer(node weft_allocation weft_cpu weft_network)

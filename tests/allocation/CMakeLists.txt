@@ -1,0 +1,1 @@
+weft_test(allocation weft_allocation weft_test_shell)
