@@ -37,12 +37,14 @@ std::optional<std::vector<Subcube>> settle(const Settings& settings, std::vector
   places.push_back(Subcube::aligned(0, wanted));
   std::vector<std::size_t> jobs(places.size());
   std::iota(jobs.begin(), jobs.end(), 0);
-  std::ranges::stable_sort(jobs, std::greater(), [&](std::size_t job) { return places[job].size(); });
+  std::ranges::stable_sort(jobs, std::greater(),
+                           [&](std::size_t job) { return places[job].size(); });
 
   for (auto first = jobs.begin(); first != jobs.end();) {
     // Among jobs of one size, those that can stay settle first, so that none displaces another.
     const unsigned size = places[*first].dimension();
-    const auto last = std::find_if(first, jobs.end(), [&](std::size_t job) { return places[job].dimension() != size; });
+    const auto last = std::find_if(
+        first, jobs.end(), [&](std::size_t job) { return places[job].dimension() != size; });
     std::vector<std::size_t> moving;
     for (; first != last; ++first) {
       const Subcube place = places[*first];

@@ -24,6 +24,16 @@ struct Trial {
   Costs costs;
 };
 
+/// What a timed call that does nothing would take.
+std::chrono::nanoseconds clock_overhead() {
+  auto least = std::chrono::nanoseconds::max();
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    least = std::min(least, std::chrono::steady_clock::now() - start);
+  }
+  return least;
+}
+
 /// Other work on the host can stall a call for milliseconds. So a short trial is repeated, and each
 /// call counts at its quickest.
 Outcome measure(const std::function<Trial()>& run_trial) {
@@ -37,18 +47,21 @@ Outcome measure(const std::function<Trial()>& run_trial) {
     std::ranges::transform(releases, again.releases, releases.begin(), std::ranges::min);
   }
   std::uint64_t total = 0;
-  const auto worst_of = [&total](const std::vector<std::chrono::nanoseconds>& times) {
+  const auto worst_of = [&total, overhead = clock_overhead()](
+                            const std::vector<std::chrono::nanoseconds>& times) {
     std::uint64_t worst = 0;
     for (const std::chrono::nanoseconds time : times) {
-      total += static_cast<std::uint64_t>(time.count());
-      worst = std::max(worst, static_cast<std::uint64_t>(time.count()));
+      const auto net = static_cast<std::uint64_t>((std::max(time, overhead) - overhead).count());
+      total += net;
+      worst = std::max(worst, net);
     }
     return worst;
   };
   Speed& speed = trial.outcome.speed;
   speed.worst_allocation = worst_of(trial.costs.allocations);
   speed.worst_release = worst_of(trial.costs.releases);
-  speed.mean_request = ratio(static_cast<double>(total), static_cast<double>(trial.outcome.requests));
+  speed.mean_request =
+      ratio(static_cast<double>(total), static_cast<double>(trial.outcome.requests));
   return std::move(trial.outcome);
 }
 
@@ -103,7 +116,8 @@ class Survey {
     if (wanted > largest) return;
     ++samples_with_room_;
     if (const auto seen = allocator.recognised(wanted))
-      missed_shares_ += 1 - ratio(static_cast<double>(*seen), static_cast<double>(free.count(wanted)));
+      missed_shares_ +=
+          1 - ratio(static_cast<double>(*seen), static_cast<double>(free.count(wanted)));
   }
 
   const SharedCube& cube_;

@@ -18,7 +18,8 @@ struct QueueResult {
   double total_time = 0;  ///< From the first arrival to the last release.
 };
 
-/// The host's time in the allocator, in nanoseconds. Nothing else in an outcome depends on the host.
+/// The host's time in the allocator, in nanoseconds. Nothing else in an outcome depends on the
+/// host.
 struct Speed {
   double mean_request = 0;  ///< With its refused tries and its release.
   std::uint64_t worst_allocation = 0, worst_release = 0;

@@ -39,8 +39,8 @@ void read_lines(const std::filesystem::path& path, std::string_view what,
                 const std::function<void(std::size_t, Words)>& take) {
   const std::string content = sim::read_file(path, what, most_bytes);
   if (content.find('\0') != std::string::npos) {
-    throw sim::InputError(fmt::format(
-        "the {} {} is not plain text; unpack it, or save it as UTF-8", what, path.string()));
+    throw sim::InputError(fmt::format("the {} {} is not plain text; unpack it, or save it as UTF-8",
+                                      what, path.string()));
   }
   std::vector<std::string_view> words;
   std::string_view rest = content;

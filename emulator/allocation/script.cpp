@@ -42,8 +42,9 @@ class Reader {
     const Use use{static_cast<std::uint32_t>(script.names.size()), line, false};
     const auto [known, is_new] = uses_.try_emplace(std::string(name), use);
     if (!is_new && !known->second.freed) {
-      throw sim::InputError(fmt::format("the name '{}' is repeated: line {} has it, and it has not been freed",
-                                        excerpt(name), known->second.line));
+      throw sim::InputError(
+          fmt::format("the name '{}' is repeated: line {} has it, and it has not been freed",
+                      excerpt(name), known->second.line));
     }
     known->second = use;
     script.names.emplace_back(name);
@@ -57,7 +58,8 @@ class Reader {
           "unknown name '{}'; {}", excerpt(name),
           script.names.empty()
               ? "no alloc line comes before this"
-              : fmt::format("did you mean '{}'?", excerpt(script.names[sim::nearest_name(name, script.names)]))));
+              : fmt::format("did you mean '{}'?",
+                            excerpt(script.names[sim::nearest_name(name, script.names)]))));
     }
     Use& use = known->second;
     if (use.freed) {

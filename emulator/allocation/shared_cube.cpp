@@ -38,7 +38,8 @@ bool SharedCube::can_ever_place(unsigned dimension) {
   if (policy_.settings.failed_nodes.empty()) return true;
   const auto [answer, is_new] = ever_fits_.try_emplace(dimension);
   if (is_new)
-    answer->second = make_allocator(policy_.strategy, policy_.settings)->allocate(dimension).has_value();
+    answer->second =
+        make_allocator(policy_.strategy, policy_.settings)->allocate(dimension).has_value();
   return answer->second;
 }
 

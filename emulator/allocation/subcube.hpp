@@ -39,7 +39,9 @@ struct Subcube {
     return {base & ~directions, mask | directions};
   }
   /// The lowest subcube of dimension `wanted` inside this one.
-  constexpr Subcube corner(unsigned wanted) const { return {base, node((1U << wanted) - 1) & mask}; }
+  constexpr Subcube corner(unsigned wanted) const {
+    return {base, node((1U << wanted) - 1) & mask};
+  }
 
   /// The node that has number `index` within the subcube.
   constexpr std::uint32_t node(std::uint32_t index) const {

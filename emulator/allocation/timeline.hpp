@@ -30,7 +30,8 @@ class Timeline {
   bool has_events_now() const { return has_events() && events_.top().time == now_; }
   /// Whether another request can arrive without any more being started.
   bool expects_arrival() const {
-    return on_their_way_ != 0 || (load_.clients != 0 && has_events() && issued_ < load_.requests.size());
+    return on_their_way_ != 0 ||
+           (load_.clients != 0 && has_events() && issued_ < load_.requests.size());
   }
 
   Event next() {

@@ -38,14 +38,16 @@ Record parse_record(Words words) {
   if (words.size() != fields) {
     throw sim::InputError(
         fmt::format("a record has {} fields, set apart by spaces, but this line has {}; a comment "
-                    "starts with ';'", fields, words.size()));
+                    "starts with ';'",
+                    fields, words.size()));
   }
   std::array<double, fields + 1> field{};  // Numbered from 1, as the format's are.
   for (std::size_t index = 0; index < fields; ++index) field[index + 1] = parse_field(words, index);
   const std::size_t size_field = field[5] == unknown || field[5] == 0 ? 8 : 5;
   for (const std::size_t used : {std::size_t{2}, std::size_t{4}, size_field}) {
     if (field[used] < 0 && field[used] != unknown)
-      throw sim::InputError(fmt::format("field {} is {}; only -1, for unknown, may be negative", used, field[used]));
+      throw sim::InputError(
+          fmt::format("field {} is {}; only -1, for unknown, may be negative", used, field[used]));
   }
   if (field[size_field] != std::floor(field[size_field]))
     throw sim::InputError(fmt::format("{} is not a whole number of processors", field[size_field]));
@@ -63,13 +65,16 @@ WorkloadLog read_workload_log(const std::filesystem::path& path, unsigned dimens
       ++log.skipped;
       return;
     }
-    if (const auto [first, is_new] = lines.emplace(record.job, line); !is_new && record.job != unknown)
-      throw sim::InputError(fmt::format("job {} is repeated: line {} has it", record.job, first->second));
+    if (const auto [first, is_new] = lines.emplace(record.job, line);
+        !is_new && record.job != unknown)
+      throw sim::InputError(
+          fmt::format("job {} is repeated: line {} has it", record.job, first->second));
     const unsigned wanted = dimension_for(static_cast<std::uint64_t>(record.processors));
     if (wanted > dimension) {
-      throw sim::InputError(fmt::format(
-          "job {} has {} processors, so it is larger than the machine's {}; it needs --dimension {}",
-          record.job, record.processors, 1U << dimension, wanted));
+      throw sim::InputError(
+          fmt::format("job {} has {} processors, so it is larger than the machine's {}; it needs "
+                      "--dimension {}",
+                      record.job, record.processors, 1U << dimension, wanted));
     }
     log.load.requests.push_back({record.submit_time, record.run_time, wanted});
   });

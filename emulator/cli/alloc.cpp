@@ -6,6 +6,7 @@
 #include "allocation/workload_log.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/page_output.hpp"
 #include "cli/terminal.hpp"
 #include "machine/node_list.hpp"
 #include "report/allocation_report.hpp"
@@ -45,10 +46,12 @@ class Alloc final : public Command {
                    "weft alloc --dimension 14 --strategy buddy,best --requests 10000 --csv",
                    "weft alloc --dimension 7 --swf machine.swf --failed 5,77 --compact",
                    "weft alloc --dimension 4 --strategy gray --script requests.txt --json"}};
-    syntax.add({text_option("--script", "FILE", script_, "Lines of 'alloc NAME DIMENSION' and 'free NAME'"),
+    syntax.add({text_option("--script", "FILE", script_,
+                            "Lines of 'alloc NAME DIMENSION' and 'free NAME'"),
                 text_option("--swf", "FILE", log_, "A log in the Standard Workload Format")});
     syntax.add(generator_options());
     syntax.add(format_options(format_));
+    syntax.add({page_.option()});
     return syntax;
   }
 
@@ -56,9 +59,15 @@ class Alloc final : public Command {
     check_options();
     policy_.settings.dimension = *dimension_;
     if (failed_)
-      policy_.settings.failed_nodes = machine::parse_node_list(*failed_, 1U << *dimension_, "--failed");
+      policy_.settings.failed_nodes =
+          machine::parse_node_list(*failed_, 1U << *dimension_, "--failed");
+
+    std::vector<Path> in_use;
+    if (script_ || log_) in_use.push_back(script_ ? *script_ : *log_);
+    page_.open(in_use);
 
     const report::AllocationStudy study = run_study();
+    if (page_.wanted()) page_.write(report::allocation_page(study));
     if (format_ == Format::json) print(report::allocation_json(study).pretty());
     if (format_ == Format::csv) print(report::allocation_sheet(study).csv());
     if (format_ == Format::table) {
@@ -67,34 +76,39 @@ class Alloc final : public Command {
     }
     flush_output();
     if (study.skipped_records.value_or(0) != 0) {
-      fmt::print(stderr, "weft: skipped {} of the log's records: parts of jobs, or jobs with no time or size\n",
-                 *study.skipped_records);
+      fmt::print(
+          stderr,
+          "weft: skipped {} of the log's records: parts of jobs, or jobs with no time or size\n",
+          *study.skipped_records);
     }
     return 0;
   }
 
  private:
   std::vector<Option> machine_options() {
-    return {count_option("-d,--dimension", "N", dimension_, {0, allocation::most_dimensions},
-                         "The hypercube has 2^N nodes"),
-            {"-s,--strategy", "S[,S...]",
-             fmt::format("Any of {}; by default, all", fmt::join(allocation::strategy_names(), ", ")),
-             [this](const std::string& list) { add_strategies(list); }, true},
-            text_option("--failed", "NODES", failed_, "Nodes that no job may have, as in 0,4-7"),
-            count_option("--gray-codes", "N", policy_.settings.gray_codes, {1, 1'000'000},
-                         "Give multi-gray at most this many codes"),
-            count_option("--batch", "N", batch_, {1, most_requests},
-                         "Collect this many requests, and place them largest first"),
-            flag("--compact", policy_.compact, "Move running jobs to make room for a request")};
+    return {
+        count_option("-d,--dimension", "N", dimension_, {0, allocation::most_dimensions},
+                     "The hypercube has 2^N nodes"),
+        {"-s,--strategy", "S[,S...]",
+         fmt::format("Any of {}; by default, all", fmt::join(allocation::strategy_names(), ", ")),
+         [this](const std::string& list) { add_strategies(list); }, true},
+        text_option("--failed", "NODES", failed_, "Nodes that no job may have, as in 0,4-7"),
+        count_option("--gray-codes", "N", policy_.settings.gray_codes, {1, 1'000'000},
+                     "Give multi-gray at most this many codes"),
+        count_option("--batch", "N", batch_, {1, most_requests},
+                     "Collect this many requests, and place them largest first"),
+        flag("--compact", policy_.compact, "Move running jobs to make room for a request")};
   }
 
   std::vector<Option> generator_options() {
     std::vector<Option> options{
-        count_option("--requests", "K", requests_, {1, most_requests}, "Generate this many requests (2000)"),
+        count_option("--requests", "K", requests_, {1, most_requests},
+                     "Generate this many requests (2000)"),
         seconds_option("--duration", generator_.duration, "Generate requests for this long"),
         count_option("--clients", "N", generator_.clients, {1, most_requests},
                      "Each has one request at a time (32)"),
-        count_option("--mean-size", "NODES", generator_.mean_size, {1, 1U << allocation::most_dimensions},
+        count_option("--mean-size", "NODES", generator_.mean_size,
+                     {1, 1U << allocation::most_dimensions},
                      "Of a request (a sixteenth of the machine)"),
         {"--sizes", "binomial|uniform", "How the requests' dimensions are spread",
          [this](const std::string& name) {
@@ -115,8 +129,10 @@ class Alloc final : public Command {
   }
 
   void add_strategies(const std::string& list) {
-    const std::vector<std::string> known = allocation::strategy_names(), names = sim::split(list, ',');
-    if (names.empty()) throw sim::InputError(fmt::format("name some of {}", fmt::join(known, ", ")));
+    const std::vector<std::string> known = allocation::strategy_names(),
+                                   names = sim::split(list, ',');
+    if (names.empty())
+      throw sim::InputError(fmt::format("name some of {}", fmt::join(known, ", ")));
     for (const std::string& name : names)
       strategies_.push_back(known[sim::find_name("strategy", name, known)]);
   }
@@ -129,7 +145,8 @@ class Alloc final : public Command {
                                         *generator_option_, script_ ? "--script" : "--swf"));
     }
     if (generator_.mean_size && generator_.sizes == Generator::Sizes::uniform)
-      throw sim::InputError("--sizes uniform has a mean of its own, so it cannot go with --mean-size");
+      throw sim::InputError(
+          "--sizes uniform has a mean of its own, so it cannot go with --mean-size");
     if (generator_.mean_size > 1U << *dimension_) {
       throw sim::InputError(fmt::format("--mean-size {} is larger than the machine's {} nodes",
                                         *generator_.mean_size, 1U << *dimension_));
@@ -142,7 +159,8 @@ class Alloc final : public Command {
       study.skipped_records = log.skipped;
       return std::move(log.load);
     }
-    generator_.requests = requests_.value_or(generator_.duration ? most_requests : generator_.requests);
+    generator_.requests =
+        requests_.value_or(generator_.duration ? most_requests : generator_.requests);
     return generator_.generate(*dimension_);
   }
 
@@ -150,11 +168,13 @@ class Alloc final : public Command {
     report::AllocationStudy study;
     study.dimension = *dimension_;
     study.failed_nodes = policy_.settings.failed_nodes.size();
-    const auto script = script_ ? allocation::read_script(*script_, *dimension_) : allocation::Script();
+    const auto script =
+        script_ ? allocation::read_script(*script_, *dimension_) : allocation::Script();
     const auto load = script_ ? allocation::Load() : make_load(study);
     study.names = script.names;
     ProgressLine progress;
-    for (const std::string& strategy : strategies_.empty() ? allocation::strategy_names() : strategies_) {
+    for (const std::string& strategy :
+         strategies_.empty() ? allocation::strategy_names() : strategies_) {
       progress.show("at " + strategy);
       policy_.strategy = strategy;
       study.outcomes.push_back(script_ ? allocation::run_script(script, policy_, batch_)
@@ -173,6 +193,7 @@ class Alloc final : public Command {
   std::optional<std::uint32_t> requests_;
   std::optional<std::string> generator_option_;  ///< One that was given.
   Format format_ = Format::table;
+  PageOutput page_;
 };
 
 }  // namespace

@@ -48,15 +48,20 @@ std::vector<Figure> figures_of(const Outcome& outcome) {
 
 std::string for_people(const Figure& figure) {
   if (figure.kind == Kind::share) return fmt::format("{:.1f}%", 100 * figure.value);
-  if (figure.kind == Kind::seconds) return fmt::format("{:.{}f} s", figure.value, figure.value < 10 ? 3 : figure.value < 1000 ? 1 : 0);
+  if (figure.kind == Kind::seconds)
+    return fmt::format("{:.{}f} s", figure.value,
+                       figure.value < 10     ? 3
+                       : figure.value < 1000 ? 1
+                                             : 0);
   const auto whole = static_cast<std::uint64_t>(figure.value);
   return figure.kind == Kind::count ? grouped(whole)
                                     : sim::format_rounded(1000 * whole, sim::Unit::picoseconds);
 }
 
 /// `cell` gives a figure's heading or value, or nothing to leave it out.
-std::vector<std::string> row_of(std::string first, const Outcome& outcome,
-                                const std::function<std::optional<std::string>(const Figure&)>& cell) {
+std::vector<std::string> row_of(
+    std::string first, const Outcome& outcome,
+    const std::function<std::optional<std::string>(const Figure&)>& cell) {
   std::vector<std::string> row{std::move(first)};
   for (const Figure& figure : figures_of(outcome)) {
     if (auto text = cell(figure)) row.push_back(std::move(*text));
@@ -69,7 +74,8 @@ Json outcome_json(const Outcome& outcome) {
   for (const Figure& figure : figures_of(outcome)) {
     const bool is_whole = figure.kind == Kind::count || figure.kind == Kind::host_nanoseconds;
     (figure.kind == Kind::host_nanoseconds ? host : result)
-        .set(figure.key, is_whole ? Json(static_cast<std::uint64_t>(figure.value)) : Json(figure.value));
+        .set(figure.key,
+             is_whole ? Json(static_cast<std::uint64_t>(figure.value)) : Json(figure.value));
   }
   if (outcome.grants) {
     Json grants = Json::array();
@@ -79,6 +85,24 @@ Json outcome_json(const Outcome& outcome) {
   }
   result.set("host", std::move(host));
   return result;
+}
+
+BarChart bars_of(const AllocationStudy& study, std::size_t index) {
+  const Figure first = figures_of(study.outcomes.front())[index];
+  const bool is_host_time = first.kind == Kind::host_nanoseconds;
+  BarChart chart{{first.kind == Kind::seconds ? "seconds" : first.heading,
+                  first.kind == Kind::share ? Axis::Unit::fraction
+                  : is_host_time            ? Axis::Unit::picoseconds
+                                            : Axis::Unit::number,
+                  is_host_time},
+                 {},
+                 {{first.heading, {}}}};
+  for (const Outcome& outcome : study.outcomes) {
+    chart.labels.push_back(outcome.strategy);
+    chart.series.front().values.push_back(figures_of(outcome)[index].value *
+                                          (is_host_time ? 1000 : 1));
+  }
+  return chart;
 }
 
 }  // namespace
@@ -132,14 +156,32 @@ Table allocation_sheet(const AllocationStudy& study) {
 }
 
 Json allocation_json(const AllocationStudy& study) {
-  Json json = Json::object({{"format", 1},
-                            {"dimension", study.dimension},
-                            {"failed_nodes", study.failed_nodes}});
+  Json json = Json::object(
+      {{"format", 1}, {"dimension", study.dimension}, {"failed_nodes", study.failed_nodes}});
   if (study.skipped_records) json.set("skipped_records", *study.skipped_records);
   Json results = Json::array();
   for (const Outcome& outcome : study.outcomes) results.push(outcome_json(outcome));
   json.set("results", std::move(results));
   return json;
+}
+
+Page allocation_page(const AllocationStudy& study) {
+  Page page("Subcube allocation", fmt::format("A hypercube of dimension {}", study.dimension));
+  page.add_figure("nodes", grouped(std::uint64_t{1} << study.dimension));
+  page.add_figure("failed nodes", grouped(study.failed_nodes));
+  page.add_figure("requests", grouped(study.outcomes.front().requests));
+  page.add({"Results", "The last three columns are the host's time.", true},
+           allocation_table(study));
+  const std::vector<Figure> figures = figures_of(study.outcomes.front());
+  for (std::size_t index = 0; index < figures.size(); ++index) {
+    const BarChart chart = bars_of(study, index);
+    if (figures[index].key != "requests" && std::ranges::max(chart.series.front().values) > 0)
+      page.add({figures[index].heading}, chart);
+  }
+  if (!study.names.empty())
+    page.add({"Grants", "An x marks each direction that the subcube spans.", true},
+             grants_table(study));
+  return page;
 }
 
 }  // namespace weft::report

@@ -7,6 +7,7 @@
 
 #include "allocation/experiment.hpp"
 #include "report/json.hpp"
+#include "report/page.hpp"
 #include "report/table.hpp"
 
 namespace weft::report {
@@ -27,6 +28,7 @@ Table grants_table(const AllocationStudy& study);
 /// For spreadsheets: numbers without units.
 Table allocation_sheet(const AllocationStudy& study);
 Json allocation_json(const AllocationStudy& study);
+Page allocation_page(const AllocationStudy& study);
 
 /// A bit of the node number for each direction, highest first, and x where it is spanned: "01xx".
 std::string subcube_text(allocation::Subcube cube, unsigned dimension);

@@ -10,7 +10,8 @@ using weft::test::Shell;
 namespace {
 
 std::string record(int job, int submitted, int runs, int processors) {
-  return fmt::format("{} {} -1 {} {} -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n", job, submitted, runs, processors);
+  return fmt::format("{} {} -1 {} {} -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n", job, submitted, runs,
+                     processors);
 }
 
 }  // namespace
@@ -27,7 +28,9 @@ TEST_CASE("a script gives each strategy's grants") {
   CHECK(clean.whole("/results/1/grants/2/0") == 3);
   CHECK(clean.whole("/results/0/refusals") == 1);
 
-  shell.write("s", "\ufeff# mine\r\nALLOC a 0\r\n\r\n\talloc  b\t0 # two\ralloc\u00a0c 0\nFree b\nalloc e 1\nfree e");
+  shell.write("s",
+              "\ufeff# mine\r\nALLOC a 0\r\n\r\n\talloc  b\t0 # two\ralloc\u00a0c 0\nFree b\nalloc "
+              "e 1\nfree e");
   CHECK(Leaves(shell.output(command)).without_host() == clean.without_host());
 
   const Leaves compacted(shell.output(command + " --compact"));
@@ -38,7 +41,8 @@ TEST_CASE("a script gives each strategy's grants") {
 
 TEST_CASE("a workload log is queued, with its sizes rounded up") {
   const Shell shell;
-  shell.write("log", "; Computer: small\n" + record(2, 110, 10, 3) + record(1, 100, 30, 5) + record(3, 120, -1, 1));
+  shell.write("log", "; Computer: small\n" + record(2, 110, 10, 3) + record(1, 100, 30, 5) +
+                         record(3, 120, -1, 1));
   const Leaves result(shell.output("weft alloc --dimension 3 --strategy best --swf log --json"));
   CHECK(result.whole("/skipped_records") == 1);
   CHECK(result.number("/results/0/total_time_s") == 40);
@@ -48,7 +52,8 @@ TEST_CASE("a workload log is queued, with its sizes rounded up") {
 
 TEST_CASE("bad requests are refused with their line") {
   const Shell shell;
-  const auto refusal = [&](const std::string& option, const std::string& content, const std::string& message) {
+  const auto refusal = [&](const std::string& option, const std::string& content,
+                           const std::string& message) {
     shell.write("in", content);
     const auto outcome = shell.run("weft alloc --dimension 3 " + option + " in");
     INFO(outcome.err);

@@ -30,7 +30,9 @@ struct Model {
     std::uint64_t found = 0;
     for (std::uint32_t mask = 0; mask <= all; ++mask) {
       if (Subcube{0, mask}.dimension() != wanted) continue;
-      Subcube{0, all & ~mask}.for_each_node([&](std::uint32_t base) { found += is_free({base, mask}); });
+      Subcube{0, all & ~mask}.for_each_node([&](std::uint32_t base) {
+        found += is_free({base, mask});
+      });
     }
     return found;
   }
@@ -47,7 +49,8 @@ Settings random_settings(sim::Random& random, unsigned dimension) {
 
 /// Makes random requests and releases. `check` sees the machine before each grant or refusal.
 template <class Check>
-void exercise(const std::string& strategy, const Settings& settings, sim::Random& random, Check check) {
+void exercise(const std::string& strategy, const Settings& settings, sim::Random& random,
+              Check check) {
   const auto allocator = make_allocator(strategy, settings);
   Model model(settings);
   std::vector<Subcube> held;
@@ -116,9 +119,11 @@ TEST_CASE("complete strategies grant free subcubes, and refuse only when there i
 
 TEST_CASE("buddy and gray take the first free run of their lists") {
   for (const bool gray : {false, true}) {
-    exercise_all_sizes(gray ? "gray" : "buddy", [gray](const Model& model, unsigned wanted, Grant grant) {
-      REQUIRE(first_run(model, wanted, gray) == (grant ? grant->nodes() : std::vector<std::uint32_t>()));
-    });
+    exercise_all_sizes(gray ? "gray" : "buddy",
+                       [gray](const Model& model, unsigned wanted, Grant grant) {
+                         REQUIRE(first_run(model, wanted, gray) ==
+                                 (grant ? grant->nodes() : std::vector<std::uint32_t>()));
+                       });
   }
 }
 
@@ -139,7 +144,8 @@ TEST_CASE("each strategy recognises as many subcubes as Chen and Shin prove") {
       INFO("n = " << n << ", k = " << k);
       CHECK(make_buddy({n})->recognised(k) == 1U << (n - k));
       CHECK(make_gray({n})->recognised(k) == 1U << (n - k + (k > 0 && k < n ? 1 : 0)));
-      CHECK(make_multi_gray({n, 1})->recognised(k).value_or(1U << (n - k)) == make_gray({n})->recognised(k));
+      CHECK(make_multi_gray({n, 1})->recognised(k).value_or(1U << (n - k)) ==
+            make_gray({n})->recognised(k));
       CHECK(different_runs(*make_multi_gray({n}), k) == choose(n, k) << (n - k));
       CHECK(different_runs(*make_tree_collapse({n}), k) == choose(n, k) << (n - k));
     }
@@ -161,7 +167,8 @@ TEST_CASE("best leaves the largest block whole") {
   CHECK(best->allocate(9) == half);
 }
 
-TEST_CASE("best and tree-collapse agree on refusals at dimension 16, and best serves dimension 20") {
+TEST_CASE(
+    "best and tree-collapse agree on refusals at dimension 16, and best serves dimension 20") {
   sim::Random random(1, "large");
   const auto best = make_best({16});
   const auto mirror = make_tree_collapse({16});
@@ -210,7 +217,9 @@ TEST_CASE("with compaction, a request is refused only for want of nodes, and mov
         REQUIRE(entry.second.size() == before.at(entry.first).size());
         moves += entry.second != before.at(entry.first) ? 1U : 0U;
       }
-      if (!fits) cube.release(std::next(before.begin(), static_cast<long>(random.below(before.size())))->first);
+      if (!fits)
+        cube.release(
+            std::next(before.begin(), static_cast<long>(random.below(before.size())))->first);
     }
     CHECK(moves > 0);
     CHECK(cube.migrations() == moves);

@@ -15,17 +15,24 @@ namespace {
 constexpr unsigned word_dimension = NodeSet::word_dimension;
 constexpr std::uint32_t word_mask = (1U << word_dimension) - 1;
 
+/// Utilisation changes little for ratios from 1.3 to 2.
+constexpr double weight_ratio = 1.4;
+
 /// What it costs to put a job into an empty part of each dimension. Each job that is there already
-/// shares the cost. Ratios from 1.3 to 2 did about as well as this one.
+/// shares the cost.
 constexpr auto weights = [] {
   std::array<double, most_dimensions + 1> table{1};
   for (unsigned dimension = 1; dimension <= most_dimensions; ++dimension)
-    table[dimension] = 1.4 * table[dimension - 1];
+    table[dimension] = weight_ratio * table[dimension - 1];
   return table;
 }();
 
 /// The weights of all dimensions up to `dimension`, less a constant.
-constexpr double cost_of_splitting(unsigned dimension) { return weights[dimension] * (1.4 / 0.4); }
+constexpr double cost_of_splitting(unsigned dimension) {
+  return weights[dimension] * (weight_ratio / (weight_ratio - 1));
+}
+
+bool fills_words(Subcube cube) { return (~cube.mask & word_mask) == 0; }
 
 unsigned lowest(std::uint64_t bits) { return static_cast<unsigned>(std::countr_zero(bits)); }
 
@@ -48,9 +55,9 @@ class Best final : public Allocator {
  public:
   explicit Best(unsigned dimension)
       : Allocator(dimension),
-        free_(dimension),
+        free_bits_(dimension),
         open_words_(NodeSet::words_of(Subcube::aligned(0, dimension)).dimension()),
-        tree_(2 * free_.words().size()) {
+        tree_(2 * free_bits_.words().size()) {
     for (std::uint32_t index = 1; index < tree_.size(); ++index)
       tree_[index].blocks = (1U << dimension) / std::bit_floor(index);
   }
@@ -76,9 +83,11 @@ class Best final : public Allocator {
     double cost = std::numeric_limits<double>::infinity();
   };
 
-  std::uint32_t base_of(Part part) const { return (part.index << part.dimension) - (1U << dimension()); }
+  std::uint32_t base_of(Part part) const {
+    return (part.index << part.dimension) - (1U << dimension());
+  }
   std::array<std::uint64_t, word_dimension> blocks_of(Part leaf) const {
-    return blocks_in(free_.words()[base_of(leaf) >> word_dimension]);
+    return blocks_in(free_bits_.words()[base_of(leaf) >> word_dimension]);
   }
 
   Grant find(unsigned wanted) override {
@@ -113,20 +122,28 @@ class Best final : public Allocator {
       const Grant words = open_words_.find(wanted - word_dimension);
       if (!words) return std::nullopt;
       const Subcube nodes{words->base << word_dimension, words->mask << word_dimension | word_mask};
-      if (free_.contains(nodes)) return nodes;
+      if (jobs_in_bits_ == 0 || free_bits_.contains(nodes)) return nodes;
     }
-    return free_.find(wanted);
+    return free_bits_.within(open_words_).find(wanted);
   }
 
   void mark_busy(Subcube cube) override {
-    free_.erase(cube);
-    if ((~cube.mask & word_mask) == 0) open_words_.erase(NodeSet::words_of(cube));
+    if (fills_words(cube)) {
+      open_words_.erase(NodeSet::words_of(cube));
+    } else {
+      free_bits_.erase(cube);
+      ++jobs_in_bits_;
+    }
     count_job({1, dimension()}, cube, +1);
   }
 
   void mark_free(Subcube cube) override {
-    free_.insert(cube);
-    if ((~cube.mask & word_mask) == 0) open_words_.insert(NodeSet::words_of(cube));
+    if (fills_words(cube)) {
+      open_words_.insert(NodeSet::words_of(cube));
+    } else {
+      free_bits_.insert(cube);
+      --jobs_in_bits_;
+    }
     count_job({1, dimension()}, cube, -1);
   }
 
@@ -158,8 +175,9 @@ class Best final : public Allocator {
     return dimensions;
   }
 
-  NodeSet free_;
-  NodeSet open_words_;  ///< The words of `free_` that no one job fills.
+  // A job that fills its words is entered only in the second of these, and any other in the first.
+  NodeSet free_bits_, open_words_;
+  std::uint32_t jobs_in_bits_ = 0;
   std::vector<Branch> tree_;
 };
 

@@ -112,7 +112,15 @@ void NodeSet::erase(Subcube cube) {
 
 bool NodeSet::contains(Subcube cube) const {
   const std::uint64_t bits = bits_of(cube);
-  return words_of(cube).all_nodes([&](std::uint32_t index) { return (bits & ~words_[index]) == 0; });
+  return words_of(cube).all_nodes(
+      [&](std::uint32_t index) { return (bits & ~words_[index]) == 0; });
+}
+
+NodeSet NodeSet::within(const NodeSet& words) const {
+  NodeSet result = *this;
+  for (std::size_t index = 0; index < words_.size(); ++index)
+    result.words_[index] &= -(words.words_[index / 64] >> index % 64 & 1);
+  return result;
 }
 
 Grant NodeSet::find(unsigned wanted) const {

@@ -20,6 +20,8 @@ class NodeSet {
   void insert(Subcube cube);
   void erase(Subcube cube);
   bool contains(Subcube cube) const;
+  /// The nodes that lie in `words`, which is a set of indices of words.
+  NodeSet within(const NodeSet& words) const;
 
   /// A subcube of dimension `wanted` within the set, if there is any.
   Grant find(unsigned wanted) const;

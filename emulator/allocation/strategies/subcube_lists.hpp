@@ -21,7 +21,8 @@ class SubcubeLists {
   /// Takes the nodes of `cube` out, by halving the entries that overlap it.
   void remove(Subcube cube);
 
-  /// Where to look for subcubes that overlap `cube`: it, widened towards each entry that it touches.
+  /// Where to look for subcubes that overlap `cube`: it, widened towards each entry that it
+  /// touches.
   Subcube surroundings(Subcube cube) const;
 
   /// Makes an entry of dimension `wanted`, within `region`, from parts of smaller ones. Returns
