@@ -166,7 +166,7 @@ void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& out
   if (flits > buffer_flits_) {
     // A worm that is longer than a buffer holds as many as it would fill if it were blocked.
     parcel.trail.push_back(id_of(output));
-    free_buffers(input, parcel, (flits + buffer_flits_ - 1) / buffer_flits_);
+    free_buffers(input, parcel, buffers_for(parcel));
   } else {
     free_buffers(input, parcel, 1);
   }
@@ -186,10 +186,13 @@ inline void PacketNetwork::free_buffers(const InputChannel& input, Parcel& parce
     const Cycle emptied = whole_packets_ ? (parcel.flits - 1) * timing_.period + timing_.credit : 0;
     return links_.send_credit(input, parcel.flits, std::max(timing_.lookahead, emptied));
   }
-  for (Cycle delay = timing_.lookahead; parcel.trail.size() > kept;) {
+  if (parcel.trail.size() <= kept) return;
+  // The flits that are still at the source must pass before the oldest channel is free.
+  const Cycle step = buffer_flits_ * timing_.period + stall_;
+  const std::size_t behind = kept == 0 ? buffers_for(parcel) - parcel.trail.size() : 0;
+  for (Cycle delay = timing_.lookahead + behind * step; parcel.trail.size() > kept; delay += step) {
     links_.send_credit(parcel.trail.front(), buffer_flits_, delay);
     parcel.trail.erase(parcel.trail.begin());
-    delay += buffer_flits_ * timing_.period + stall_;
   }
 }
 

@@ -48,6 +48,9 @@ class PacketNetwork : public RouterNetwork {
   Parcel& take_front(InputChannel& input);
   void next_packet(InputChannel& input);
   void free_buffers(const InputChannel& input, Parcel& parcel, std::size_t kept);
+  std::uint32_t buffers_for(const Parcel& parcel) const {
+    return (parcel.flits + buffer_flits_ - 1) / buffer_flits_;
+  }
   Cycle streaming_time(std::uint32_t flits) const;
 
   /// A packet is first looked at this long after it arrives, since every router takes that long.

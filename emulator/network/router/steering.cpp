@@ -32,7 +32,14 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
   const auto leave_by = [&](Outlet& outlet) {
     parcel.heading = {&outlet, 0, fabric_.channels(parcel.lane)};
   };
-  if (inlet.kind == PortKind::source) return leave_by(router.injection());
+  if (inlet.kind == PortKind::source) {
+    leave_by(router.injection());
+    // A long worm blocks its queue until its tail has left. Where packets move whole, taking turns
+    // on one virtual channel has that effect.
+    if (!single_flits_ && static_cast<std::int32_t>(parcel.flits) > buffer_flits_)
+      parcel.heading.channels.end = static_cast<std::uint16_t>(parcel.heading.channels.begin + 1);
+    return;
+  }
   if (parcel.one_leg) {
     if (parcel.hops > 0 && router.id < fabric_.topology().nodes())
       return leave_by(router.ejection());
