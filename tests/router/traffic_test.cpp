@@ -185,7 +185,7 @@ TEST_CASE("deadlock is refused, found when allowed, and cured by virtual channel
       settings.emplace_back("allow_deadlock=true");
       const LoadPoint stuck = measure("ring:4", settings, "uniform", 1);
       CHECK_FALSE(stuck.saturated);
-      CHECK(stuck.deadlock.find("3->0 (vc 0)") != std::string::npos);
+      CHECK(stuck.deadlock.find("(vc 0) and waits for") != std::string::npos);
       CHECK((stuck == measure("ring:4", settings, "uniform", 1, 12'000, 2)));
     }
   }

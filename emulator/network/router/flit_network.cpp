@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "network/router/prefetch.hpp"
+
 namespace weft::network {
 namespace {
 
@@ -31,23 +33,35 @@ void FlitNetwork::receive(Agenda& agenda) {
     input.state = State::sending;
     agenda.senders.push_back(&input);
   };
-  for (const Agenda::Credit& credit : agenda.credits) {
-    OutputChannel& output = *credit.channel;
-    const bool was_out = output.credits++ == 0;
-    if (output.owner == nullptr) {
-      wake(*output.outlet, 0);
-    } else if (was_out) {
-      unstall(*output.owner);
-    }
-  }
-  for (const auto& [input, parcel] : agenda.arrivals) {
-    input->flits += input->inlet->kind == PortKind::source ? parcel->flits : 1;
-    input->push(*parcel);
-    if (input->state == State::idle) start_packet(*input, 0);
-  }
-  for (InputChannel* input : agenda.bodies) {
-    if (input->flits++ == 0) unstall(*input);
-  }
+  for_each_fetching(
+      agenda.credits, [](const Agenda::Credit& credit) { __builtin_prefetch(credit.channel); },
+      [&](const Agenda::Credit& credit) {
+        OutputChannel& output = *credit.channel;
+        const bool was_out = output.credits++ == 0;
+        if (output.owner == nullptr) {
+          wake(*output.outlet, 0);
+        } else if (was_out) {
+          unstall(*output.owner);
+        }
+      });
+  for_each_fetching(
+      agenda.arrivals,
+      [](const Agenda::Arrival& arrival) {
+        __builtin_prefetch(arrival.channel);
+        __builtin_prefetch(arrival.parcel);
+        __builtin_prefetch(&arrival.parcel->lane);
+      },
+      [&](const Agenda::Arrival& arrival) {
+        InputChannel& input = *arrival.channel;
+        input.flits += input.inlet->kind == PortKind::source ? arrival.parcel->flits : 1;
+        input.push(*arrival.parcel);
+        if (input.state == State::idle) start_packet(input, 0);
+      });
+  for_each_fetching(
+      agenda.bodies, [](const InputChannel* input) { __builtin_prefetch(input); },
+      [&](InputChannel* input) {
+        if (input->flits++ == 0) unstall(*input);
+      });
 }
 
 void FlitNetwork::start_packet(InputChannel& input, Cycle delay) {
@@ -65,7 +79,10 @@ void FlitNetwork::start_packet(InputChannel& input, Cycle delay) {
 
 void FlitNetwork::allocate_channels(const Agenda& agenda) {
   channel_requests_.clear();
-  for (InputChannel* input : agenda.heads) request_channel(*input);
+  for_each_fetching(
+      agenda.heads,
+      [](const InputChannel* input) { __builtin_prefetch(input->front().heading.outlet); },
+      [&](InputChannel* input) { request_channel(*input); });
   for (const ChannelRequest& request : channel_requests_) {
     if (request.output->bid == request.bid) {
       grant_channel(request);
@@ -140,27 +157,31 @@ std::span<FlitNetwork::SwitchRequest> FlitNetwork::bid_for_inputs(const Agenda& 
   const Cycle now = calendar_.now();
   const Arbiter arbiter = this->arbiter();
   SwitchRequest* request = switch_requests_.data();
-  for (InputChannel* input : agenda.senders) {
+  const auto fetch = [](const InputChannel* input) {
+    __builtin_prefetch(input->inlet);
+    __builtin_prefetch(input->output);
+  };
+  for_each_fetching(agenda.senders, fetch, [&](InputChannel* input) {
     if (input->output == nullptr) [[unlikely]] {
       drain(*input);
-      continue;
+      return;
     }
     if (input->output->credits == 0) {
       input->state = State::stalled;
-      continue;
+      return;
     }
     Inlet* inlet = input->inlet;
     Outlet* outlet = input->output->outlet;
     if (inlet->free_at > now || outlet->free_at > now) {
       calendar_.at(std::max(inlet->free_at, outlet->free_at)).senders.push_back(input);
-      continue;
+      return;
     }
     // An input takes turns among outputs, and then among its virtual channels for that output.
     const auto behind = static_cast<std::uint8_t>(input->number - inlet->channel_turn);
     const Bid bid = arbiter.bid(*input, seat(outlet->port - inlet->turn, behind));
     inlet->bid = std::min(inlet->bid, bid);
     *request++ = {input, inlet, outlet, bid};
-  }
+  });
   return {switch_requests_.data(), request};
 }
 
