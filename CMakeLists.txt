@@ -39,7 +39,7 @@ add_subdirectory(emulator)
 # The build tree has the layout of an installation: commands in bin/, and all that they need in
 # lib/weft/, which they find from their own place.
 include(ExternalProject)
-set(WEFT_NODE_LIBRARIES ${PROJECT_BINARY_DIR}/lib/weft/libweft.a)
+set(WEFT_NODE_LIBRARIES ${PROJECT_BINARY_DIR}/lib/weft/libweft.a ${PROJECT_BINARY_DIR}/lib/weft/libweft-system.a)
 ExternalProject_Add(toolchain
   SOURCE_DIR ${PROJECT_SOURCE_DIR}/toolchain
   BINARY_DIR ${PROJECT_BINARY_DIR}/toolchain

@@ -40,15 +40,29 @@ function(machine_mode_program name code_at code_end data_at data_end)
   target_compile_options(${name}.elf PRIVATE -ffreestanding -fbuiltin -fno-tree-loop-distribute-patterns -flto)
   target_link_options(${name}.elf PRIVATE -nostdlib -static -no-pie -flto -Wl,--gc-sections,--build-id=none
     -Wl,--defsym=CODE_AT=${code_at},--defsym=CODE_END=${code_end}
-    -Wl,--defsym=DATA_AT=${data_at},--defsym=DATA_END=${data_end} -Wl,-T,${script})
+    -Wl,--defsym=DATA_AT=${data_at},--defsym=DATA_END=${data_end},--defsym=STACK_BYTES=2048 -Wl,-T,${script})
 endfunction()
 
 set_source_files_properties(machine_mode/string.cpp PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-builtin")
 machine_mode_program(kernel 0x1000 0x5000 0x5000 0x7000 messaging/basics.cpp)
 machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 ${matching})
 
+# What the drivers link into a user's own bare program, kernel or firmware.
+file(GLOB system CONFIGURE_DEPENDS system/*.cpp system/*.S)
+add_library(weft-system STATIC ${system} machine_mode/dma.cpp machine_mode/end_run.cpp machine_mode/string.cpp
+                               firmware/firmware.cpp ${matching})
+target_compile_options(weft-system PRIVATE -fno-tree-loop-distribute-patterns)
+file(GLOB scripts CONFIGURE_DEPENDS system/*.ld machine_mode/*.ld)
+foreach(script ${scripts})
+  configure_file(${script} ${WEFT_HOME} COPYONLY)
+endforeach()
+
 function(compiler_driver name compiler package)
   list(JOIN ARGN " " options)
+  set(machine_mode_options -fno-asynchronous-unwind-tables)
+  if(name STREQUAL weft-c++)
+    string(APPEND machine_mode_options " -fno-exceptions -fno-rtti -fno-threadsafe-statics")
+  endif()
   configure_file(drivers/weft-cc.in ${WEFT_STAGE}/bin/${name} @ONLY)
 endfunction()
 

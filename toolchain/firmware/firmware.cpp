@@ -1,5 +1,7 @@
 // The message coprocessor's firmware: takes requests from the program's queue, and runs the
 // matching layer and the DMA engine, while the program computes.
+#include "firmware/firmware.hpp"
+
 #include <weft/hardware.h>
 
 #include "machine_mode/dma.hpp"
@@ -22,15 +24,6 @@ void publish(Request& request) {
   weft_fence();
   request.finished = true;
   tell_program(!request.is_inquiry());
-}
-
-WorkQueue& await_program() {
-  std::uint64_t address = 0;
-  while (address == 0) {
-    sleep_until(WEFT_ON_DOORBELL);
-    address = weft_read(WEFT_POSTBOX);
-  }
-  return *reinterpret_cast<WorkQueue*>(address);
 }
 
 bool has_work(const WorkQueue& queue) {
@@ -57,11 +50,18 @@ void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
   look(inbox);
 }
 
-extern "C" [[noreturn]] void run_firmware() {
-  WorkQueue& queue = await_program();
+WorkQueue& await_program() {
+  std::uint64_t address = 0;
+  while (address == 0) {
+    sleep_until(WEFT_ON_DOORBELL);
+    address = weft_read(WEFT_POSTBOX);
+  }
+  return *reinterpret_cast<WorkQueue*>(address);
+}
+
+void serve_program(WorkQueue& queue, Pool& pool, Driver& driver) {
   program_queue = &queue;
-  Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
-  Matcher& matcher = pool.make<Matcher>(pool, pool.make<DmaDriver>(pool), publish);
+  Matcher& matcher = pool.make<Matcher>(pool, driver, publish);
   while (true) {
     if (has_work(queue)) {
       Request& request = *queue.requests[queue.taken % WorkQueue::capacity];
@@ -73,6 +73,12 @@ extern "C" [[noreturn]] void run_firmware() {
     }
     if (const bool news = matcher.take_news(); news || queue.wants_room) tell_program(news);
   }
+}
+
+extern "C" [[noreturn]] void run_firmware() {
+  WorkQueue& queue = await_program();
+  Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
+  serve_program(queue, pool, pool.make<DmaDriver>(pool));
 }
 
 }  // namespace weft::messaging

@@ -1,6 +1,7 @@
-/* The kernel and the firmware share the 64 KiB below a program. Code and data are in separate pages,
- * so that all nodes can share the code. The link gives CODE_AT, CODE_END, DATA_AT and DATA_END.
- * Tables that are seldom used come last, so that most nodes touch only one page of data. */
+/* The layout of all that runs in machine mode. Code and data are in separate pages, so that all
+ * nodes can share the code. The link gives CODE_AT and STACK_BYTES, and may give DATA_AT, CODE_END
+ * and DATA_END. Tables that are seldom used come last, so that most nodes touch only one page of
+ * data. */
 ENTRY(_start)
 
 PHDRS {
@@ -9,19 +10,27 @@ PHDRS {
 }
 
 SECTIONS {
-  .text CODE_AT : { *(.text.start) *(.text .text.*) } :code
+  .text CODE_AT : { weft_code_begin = .; *(.text.start) *(.text .text.*) } :code
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } :code
-  ASSERT(. <= CODE_END, "the code does not fit")
+  .init_array (READONLY) : ALIGN(8) {
+    constructors_begin = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+    KEEP(*(.init_array))
+    constructors_end = .;
+    weft_code_end = .;
+  } :code
+  ASSERT(DEFINED(CODE_END) ? . <= CODE_END : 1, "the code does not fit")
 
-  . = DATA_AT;
+  . = DEFINED(DATA_AT) ? DATA_AT : ALIGN(4K);
   .data : { *(.data .data.* .sdata .sdata.*) } :data
-  .bss : { *(.sbss .sbss.* .bss .bss.*) } :data
+  .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
   .stack (NOLOAD) : ALIGN(16) {
-    . += 2K;
+    . += STACK_BYTES;
     stack_top = .;
   } :data
   .seldom (NOLOAD) : { *(.seldom) } :data
-  ASSERT(. <= DATA_END, "the data does not fit")
+  weft_data_end = .;
+  ASSERT(DEFINED(DATA_END) ? . <= DATA_END : 1, "the data does not fit")
 
   /DISCARD/ : { *(.eh_frame .note.*) }
 }
