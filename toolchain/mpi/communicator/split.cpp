@@ -1,5 +1,5 @@
 // MPI_Comm_split. One rank sorts all colours and keys, and tells each of the others only about its
-// own new group, so no other rank ever holds a list of the whole communicator.
+// own new group, so no rank keeps a list of the whole communicator.
 #include <tuple>
 
 #include "mpi/collective/algorithms.hpp"
