@@ -43,7 +43,7 @@ class Knot {
     for (Member* member = start; steps.empty() || member != start; member = obstacle(*member))
       steps.push_back({member->waiter, member->waiter->needs.front().channel});
     const auto by_buffer = [](const Step& step) { return step.waiter->buffer; };
-    std::ranges::rotate(steps, std::ranges::min_element(steps, {}, by_buffer));
+    std::rotate(steps.begin(), std::ranges::min_element(steps, {}, by_buffer), steps.end());
     return steps;
   }
 
@@ -110,7 +110,7 @@ std::vector<Share> shares_of(const Topology& topology, std::vector<Knot::Step> c
     return a.waiter->source != b.waiter->source || a.waiter->target != b.waiter->target;
   };
   if (const auto last = std::ranges::adjacent_find(cycle, differ); last != cycle.end())
-    std::ranges::rotate(cycle, last + 1);
+    std::rotate(cycle.begin(), last + 1, cycle.end());
   std::vector<Share> shares;
   const Knot::Step* previous = &cycle.back();
   for (const Knot::Step& step : cycle) {
