@@ -2,6 +2,7 @@
 // a subcube has, the sooner that is. So a request goes where jobs are thickest, and keeps out of
 // the largest free blocks. A binary tree knows the jobs and the aligned free blocks of each part of
 // the machine. If no aligned block fits, a bit-parallel search looks in all other directions.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
@@ -134,7 +135,7 @@ class Best final : public Allocator {
       free_bits_.erase(cube);
       ++jobs_in_bits_;
     }
-    count_job({1, dimension()}, cube, +1);
+    count_job(cube, +1);
   }
 
   void mark_free(Subcube cube) override {
@@ -144,27 +145,28 @@ class Best final : public Allocator {
       free_bits_.insert(cube);
       --jobs_in_bits_;
     }
-    count_job({1, dimension()}, cube, -1);
+    count_job(cube, -1);
   }
 
-  /// `cube` overlaps the part.
-  void count_job(Part part, Subcube cube, int change) {
-    Branch& branch = tree_[part.index];
-    const std::uint32_t size = 1U << part.dimension;
-    branch.jobs += static_cast<std::uint32_t>(change);
-    std::uint32_t blocks = 0;
-    if ((~cube.mask & (size - 1)) != 0) {
-      blocks = part.dimension <= word_dimension ? block_dimensions(part)
-                                                : count_job_in_halves(part, cube, change);
+  /// Works up to the root from the branches that `cube` fills, or else from its leaves.
+  void count_job(Subcube cube, int change) {
+    const auto filled = static_cast<unsigned>(std::countr_one(cube.mask));
+    const unsigned level = std::max(filled, std::min(word_dimension, dimension()));
+    Subcube branches{(cube.base | 1U << dimension()) >> level, cube.mask >> level};
+    const auto update = [&](std::uint32_t index, std::uint32_t size, std::uint32_t blocks) {
+      Branch& branch = tree_[index];
+      branch.jobs += static_cast<std::uint32_t>(change);
+      branch.blocks = branch.jobs == 0 ? size : blocks;
+    };
+    branches.for_each_node([&](std::uint32_t index) {
+      update(index, 1U << level, filled == level ? 0 : block_dimensions({index, level}));
+    });
+    for (std::uint32_t size = 2U << level; branches.base > 1; size *= 2) {
+      branches = {branches.base >> 1, branches.mask >> 1};
+      branches.for_each_node([&](std::uint32_t index) {
+        update(index, size, tree_[2 * index].blocks | tree_[2 * index + 1].blocks);
+      });
     }
-    branch.blocks = branch.jobs == 0 ? size : blocks;
-  }
-
-  std::uint32_t count_job_in_halves(Part part, Subcube cube, int change) {
-    const std::uint32_t side = cube.base >> (part.dimension - 1) & 1;
-    count_job(part.half(side), cube, change);
-    if ((cube.mask >> (part.dimension - 1) & 1) != 0) count_job(part.half(1), cube, change);
-    return tree_[part.half(0).index].blocks | tree_[part.half(1).index].blocks;
   }
 
   std::uint32_t block_dimensions(Part leaf) const {

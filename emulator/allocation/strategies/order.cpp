@@ -35,7 +35,7 @@ Subcube Order::run_at(std::uint32_t start, unsigned wanted) const {
   return Subcube{first, 0}.widened(directions_of(spacing(wanted) - 1) | (first ^ last));
 }
 
-std::optional<std::uint32_t> Order::first_free_run(const std::vector<bool>& busy, unsigned wanted,
+std::optional<std::uint32_t> Order::first_free_run(const BusyBits& busy, unsigned wanted,
                                                    Stretch stretch) const {
   const unsigned low_digits = block_dimension(wanted);
   const std::uint32_t step = 1U << low_digits, length = 1U << wanted;
@@ -52,7 +52,7 @@ std::optional<std::uint32_t> Order::first_free_run(const std::vector<bool>& busy
   std::uint32_t start = (stretch.begin + step - 1) & ~(step - 1);
   Subcube block = Subcube{node_at(start), 0}.widened(directions_of(step - 1));
   for (std::uint32_t end = start + step; start + length <= stretch.end; end += step) {
-    if (!block.all_nodes([&](std::uint32_t node) { return !busy[node]; })) start = end;
+    if (!busy.is_free(block)) start = end;
     if (end - start == length) return start;
     block.base ^= change[static_cast<unsigned>(std::countr_zero(end))];
   }

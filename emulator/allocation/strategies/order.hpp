@@ -3,9 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "allocation/subcube.hpp"
+#include "allocation/strategies/busy_bits.hpp"
 
 namespace weft::allocation {
 
@@ -34,7 +33,7 @@ class Order {
 
   /// The start of the first run within `stretch` that has no busy node. The stretch may reach past
   /// the last position, and then wraps round.
-  std::optional<std::uint32_t> first_free_run(const std::vector<bool>& busy, unsigned wanted,
+  std::optional<std::uint32_t> first_free_run(const BusyBits& busy, unsigned wanted,
                                               Stretch stretch) const;
   /// The stretch that holds every run of dimension `wanted` once.
   Stretch all_runs(unsigned wanted) const {

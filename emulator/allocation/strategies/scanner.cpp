@@ -31,12 +31,4 @@ std::uint64_t Scanner::count_free_runs(unsigned wanted) const {
   return seen.size();
 }
 
-void Scanner::mark_busy(Subcube cube) {
-  cube.for_each_node([this](std::uint32_t node) { busy_[node] = true; });
-}
-
-void Scanner::mark_free(Subcube cube) {
-  cube.for_each_node([this](std::uint32_t node) { busy_[node] = false; });
-}
-
 }  // namespace weft::allocation

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "allocation/strategies/allocator.hpp"
 #include "allocation/strategies/order.hpp"
@@ -12,7 +11,7 @@ namespace weft::allocation {
 /// Buddy, Gray, multiple Gray and tree collapsing differ only in those orders.
 class Scanner : public Allocator {
  public:
-  explicit Scanner(unsigned dimension) : Allocator(dimension), busy_(std::size_t{1} << dimension) {}
+  explicit Scanner(unsigned dimension) : Allocator(dimension), busy_(dimension) {}
 
   /// How many orders it tries for a request of dimension `wanted`.
   virtual std::uint32_t orders(unsigned wanted) const = 0;
@@ -20,6 +19,7 @@ class Scanner : public Allocator {
 
   /// The first free run in one of the orders.
   Grant search(unsigned wanted, std::uint32_t index) const;
+  BusyBits& bits() { return busy_; }
 
  protected:
   /// Counts the different free runs in all the orders.
@@ -27,10 +27,10 @@ class Scanner : public Allocator {
 
  private:
   Grant find(unsigned wanted) final;
-  void mark_busy(Subcube cube) final;
-  void mark_free(Subcube cube) final;
+  void mark_busy(Subcube cube) final { busy_.mark(cube, true); }
+  void mark_free(Subcube cube) final { busy_.mark(cube, false); }
 
-  std::vector<bool> busy_;
+  BusyBits busy_;
 };
 
 /// A scanner with one order, whose digits are the directions as they come.
