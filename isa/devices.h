@@ -51,7 +51,8 @@ enum weft_register {
   WEFT_PACKET_BYTES = 0x1008,
   WEFT_TRANSIT_NEXT = 0x11000,
   WEFT_TRANSIT_FORWARD = 0x11008,
-  /* 0x11040 to 0x1107f are set aside for the job window. */
+  WEFT_JOB_BASE = 0x11040,
+  WEFT_JOB_MASK = 0x11048,
 
   /* The user-level interface. */
   WEFT_FIFO_DESTINATION = 0x1100, /* enum weft_destination */

@@ -10,6 +10,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(traffic_command());
   commands.push_back(route_command());
   commands.push_back(alloc_command());
+  commands.push_back(jobs_command());
   commands.push_back(config_command());
   return commands;
 }

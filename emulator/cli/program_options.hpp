@@ -8,6 +8,9 @@
 
 namespace weft::cli {
 
+/// How a machine runs, whatever it runs.
+std::vector<Option> run_options(machine::RunOptions& run);
+
 /// The options of the commands that run a program.
 struct ProgramOptions {
   machine::Workload workload;

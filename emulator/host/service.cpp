@@ -15,21 +15,20 @@ Service::Service(const Surroundings& surroundings, Wiring wiring)
       sandbox_(surroundings.working_directory, surroundings.directories),
       files_(console_, sandbox_, wiring_.seed, surroundings.before_change) {}
 
-void Service::connect(sim::Partition& partition, sim::MailboxId replies) {
+void Service::connect(sim::Partition& partition, sim::MailboxId replies, PartitionOf partition_of) {
+  partition_of_ = std::move(partition_of);
   partition_ = &partition;
   replies_ = replies;
 }
 
 void Service::receive(std::span<const std::byte> mail) {
-  if (ending_.time) return;
+  if (ending_.time || finished_) return;
   auto call = sim::take<weft_service_call>(mail);
   if (call.service < WEFT_EXIT) {
     output_.clear();
     call.result = files_.execute(call, mail, output_);
-    const sim::PartitionId owner =
-        sim::Division(wiring_.nodes, partition_->partitions()).owner(call.node);
-    return partition_->mail(sender_, partition_->now() + wiring_.delay(output_.size()), owner,
-                            replies_, sim::bytes_of(call), output_);
+    return partition_->mail(sender_, partition_->now() + wiring_.delay(output_.size()),
+                            partition_of_(call.node), replies_, sim::bytes_of(call), output_);
   }
 
   const auto status = static_cast<int>(call.arguments[0] & 0xff);
@@ -59,6 +58,7 @@ void Service::note_exit(std::uint32_t node, int status) {
 }
 
 const Ending& Service::finish() {
+  finished_ = true;
   console_.flush_all();
   ending_.refused_path = sandbox_.first_refusal();
   return ending_;
@@ -66,6 +66,7 @@ const Ending& Service::finish() {
 
 void Service::end_run() {
   ending_.time = partition_->now();
+  if (wiring_.on_end) return wiring_.on_end();
   partition_->stop_at(partition_->now() + wiring_.delay(0));
 }
 

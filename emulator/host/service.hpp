@@ -42,20 +42,24 @@ struct Ending {
 /// time.
 class Service final : public sim::Mailbox {
  public:
+  using PartitionOf = std::function<sim::PartitionId(std::uint32_t node)>;
+
   struct Wiring {
     std::uint32_t nodes;
     std::uint64_t seed;
     /// How long so many bytes take to reach a node.
     std::function<sim::Time(std::uint64_t)> delay;
+    /// Called when the program has ended. Without it, the whole machine stops then.
+    std::function<void()> on_end = nullptr;
   };
 
   Service(const Surroundings& surroundings, Wiring wiring);
 
-  void connect(sim::Partition& partition, sim::MailboxId replies);
+  void connect(sim::Partition& partition, sim::MailboxId replies, PartitionOf partition_of);
   void receive(std::span<const std::byte> mail) override;
 
   bool has_ended() const { return ending_.time.has_value(); }
-  /// Writes out what is left of the nodes' output.
+  /// Writes out what is left of the nodes' output, and takes no more calls.
   const Ending& finish();
 
  private:
@@ -65,6 +69,8 @@ class Service final : public sim::Mailbox {
   Wiring wiring_;
   sim::Partition* partition_ = nullptr;
   sim::MailboxId replies_ = 0;
+  PartitionOf partition_of_;
+  bool finished_ = false;
   sim::Sender sender_ = sim::Sender::shared(0);
   Console console_;
   Sandbox sandbox_;

@@ -17,10 +17,6 @@ namespace {
 
 using HostClock = std::chrono::steady_clock;
 
-constexpr int deadlock_status = 123, time_limit_status = 124, interrupted_status = 130;
-
-std::string time_text(sim::Time time) { return sim::format_rounded(time, sim::Unit::picoseconds); }
-
 /// What a process has to say after a slice of the run.
 struct Pace {
   bool ended, go_on;
@@ -44,11 +40,12 @@ struct Machine::Share {
   std::unique_ptr<node::Rack> rack;
 };
 
-Machine::Machine(Description description, const Workload& workload, const Home& home,
+Machine::Machine(Description description, const Workload* workload, const Home& home,
                  RunOptions options)
     : description_(std::move(description)),
       fabric_(description_.resolve(network::lanes)),
-      software_(workload, description_, nodes(), home),
+      software_(workload != nullptr ? Software(*workload, description_, nodes(), home)
+                                    : Software()),
       options_(std::move(options)),
       cluster_(options_.cluster != nullptr ? *options_.cluster : alone_),
       threads_(sim::choose_threads(options_.threads, nodes(), cluster_)),
@@ -79,8 +76,10 @@ std::vector<Path> Machine::input_files() const {
 void Machine::check_host_memory() const {
   std::uint64_t per_node =
       node::Rack::overhead_per_node(node::find_design(description_.node.interface));
-  for (const node::BootImage::Block& block : software_.image_of(0).copied)
-    per_node += node::page_ceiling(block.bytes.size());
+  if (!software_.empty()) {
+    for (const node::BootImage::Block& block : software_.image_of(0).copied)
+      per_node += node::page_ceiling(block.bytes.size());
+  }
   const std::uint64_t needed = (per_node * nodes() + fabric_->host_bytes()) / cluster_.size();
   const auto available =
       static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
@@ -100,15 +99,18 @@ void Machine::assemble(sim::Partition& partition) {
       node::Backplane{.config = config,
                       .design = node::find_design(config.interface),
                       .clock = sim::Clock(config.clock),
-                      .nodes = nodes(),
+                      .nodes = software_.empty() ? 0 : nodes(),
                       .seed = description_.seed,
                       .partition = partition,
-                      .engine = *share.engine,
+                      .engine = share.engine.get(),
                       .rails = {{*fabric_, *share.network}},
                       .host_service = partition.open_mailbox(service_),
                       .control_network = 0},
       [this](network::NodeId node) -> const node::BootImage& { return software_.image_of(node); });
-  if (partition.id() == 0) service_.connect(partition, share.rack->service_replies());
+  if (partition.id() == 0) {
+    service_.connect(partition, share.rack->service_replies(),
+                     std::bind_front(&node::Backplane::partition_of, &share.rack->backplane()));
+  }
 }
 
 // Fibers must end on the threads that they ran on.
@@ -126,6 +128,12 @@ sim::Time Machine::lookahead() const {
 
 void Machine::observe(const std::function<node::Observer&()>& make) {
   for (const auto& share : shares_) share->rack->add_observer(make());
+}
+
+void Machine::for_each_backplane(const std::function<void(const node::Backplane&)>& work) {
+  simulation_.for_each_partition([&](sim::Partition& partition) {
+    work(shares_[partition.id() % threads_]->rack->backplane());
+  });
 }
 
 Result Machine::run() {
@@ -196,37 +204,13 @@ Result Machine::count(sim::Time time) const {
 Result Machine::collect(Status status) {
   const host::Ending ending = sim::gather(cluster_, service_.finish()).front();
   Result result;
-  result.status = ending.fault ? Status::fault : status;
-  result.exit_status = ending.exit_status;
-  result.message = ending.message;
   result.topology = description_.network.topology.spec;
   result.interface = description_.node.interface;
   result.nodes = nodes();
   result.time = status == Status::deadlock ? last_activity() : ending.time.value_or(reached_);
   for (const Result& part : sim::gather(cluster_, count(result.time))) result.merge(part);
 
-  const auto cut_short = [&](int exit_status, const std::string& message) {
-    result.message += (result.message.empty() ? "" : "\n") + message;
-    // The others were most likely waiting for the node that failed.
-    if (status == Status::deadlock && result.exit_status != 0) return;
-    result.exit_status = exit_status;
-  };
-  if (status == Status::deadlock)
-    cut_short(deadlock_status, fmt::format("deadlock at {}: nothing can move\n{}",
-                                           time_text(result.time), describe_waiting()));
-  if (status == Status::time_limit)
-    cut_short(time_limit_status,
-              fmt::format("the time limit of {} was reached", time_text(result.time)));
-  if (status == Status::interrupted)
-    cut_short(interrupted_status, fmt::format("interrupted at {}", time_text(result.time)));
-  if (ending.exit_status != 0 && (result.status == Status::ok || status == Status::deadlock))
-    result.status = Status::failed;
-  if (const std::string& path = ending.refused_path; result.status != Status::ok && !path.empty()) {
-    result.message += fmt::format(
-        "\nthe program was refused {:?}, which is outside the working directory; --dir allows "
-        "other directories",
-        path);
-  }
+  result.conclude(status, ending, status == Status::deadlock ? "\n" + describe_waiting() : "");
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "cpu/hart.hpp"
@@ -17,7 +18,8 @@
 
 namespace weft::node {
 class Node;
-}
+struct Backplane;
+}  // namespace weft::node
 
 namespace weft::machine {
 
@@ -36,11 +38,19 @@ struct RunOptions {
 class Machine {
  public:
   /// Throws an InputError.
-  Machine(Description description, const Workload& workload, const Home& home, RunOptions options);
+  Machine(Description description, const Workload& workload, const Home& home, RunOptions options)
+      : Machine(std::move(description), &workload, home, std::move(options)) {}
+  /// With all its nodes switched off, for jobs to bring their own.
+  Machine(Description description, RunOptions options)
+      : Machine(std::move(description), nullptr, {}, std::move(options)) {}
   ~Machine();
 
   /// Before the run: has each partition observed by one that `make` returns.
   void observe(const std::function<node::Observer&()>& make);
+
+  std::uint32_t partitions() const { return simulation_.partitions(); }
+  /// Calls `work` for all partitions at once, each on its own thread.
+  void for_each_backplane(const std::function<void(const node::Backplane&)>& work);
 
   /// Runs to the end. Call it once, on the thread that made the machine.
   Result run();
@@ -52,6 +62,8 @@ class Machine {
 
  private:
   struct Share;
+
+  Machine(Description description, const Workload* workload, const Home& home, RunOptions options);
 
   std::uint32_t nodes() const { return fabric_->topology().nodes(); }
   void check_host_memory() const;

@@ -1,6 +1,40 @@
 #include "machine/result.hpp"
 
+#include <fmt/format.h>
+
+#include "host/service.hpp"
+#include "sim/quantity.hpp"
+
 namespace weft::machine {
+
+void Result::conclude(Status cause, const host::Ending& ending, std::string_view detail) {
+  constexpr int deadlock_status = 123, time_limit_status = 124, interrupted_status = 130;
+  status = ending.fault ? Status::fault : cause;
+  exit_status = ending.exit_status;
+  message = ending.message;
+
+  const std::string when = sim::format_rounded(time, sim::Unit::picoseconds);
+  const auto cut_short = [&](int own_status, const std::string& line) {
+    message += (message.empty() ? "" : "\n") + line;
+    // The others were most likely waiting for the node that failed.
+    if (cause != Status::deadlock || exit_status == 0) exit_status = own_status;
+  };
+  if (cause == Status::deadlock)
+    cut_short(deadlock_status, fmt::format("deadlock at {}: nothing can move", when));
+  if (cause == Status::time_limit)
+    cut_short(time_limit_status, fmt::format("the time limit of {} was reached", when));
+  if (cause == Status::interrupted)
+    cut_short(interrupted_status, fmt::format("interrupted at {}", when));
+  message += detail;
+  if (ending.exit_status != 0 && (status == Status::ok || cause == Status::deadlock))
+    status = Status::failed;
+  if (status != Status::ok && !ending.refused_path.empty()) {
+    message += fmt::format(
+        "\nthe program was refused {:?}, which is outside the working directory; --dir allows "
+        "other directories",
+        ending.refused_path);
+  }
+}
 
 void Result::merge(const Result& other) {
   instructions += other.instructions;

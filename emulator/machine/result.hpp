@@ -3,10 +3,15 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "network/router/statistics.hpp"
 #include "sim/time.hpp"
+
+namespace weft::host {
+struct Ending;
+}
 
 namespace weft::machine {
 
@@ -49,6 +54,9 @@ struct Result {
 
   HostFigures host;
 
+  /// Sets the status and the message of a run that stopped at `time`, for the reason in `cause`.
+  /// `detail` follows the line that gives that reason.
+  void conclude(Status cause, const host::Ending& ending, std::string_view detail);
   /// Adds the counts of other nodes.
   void merge(const Result& other);
   /// For runs across processes.

@@ -24,10 +24,13 @@ struct Workload {
 /// The workload, loaded for one machine.
 class Software {
  public:
+  /// None, for a machine whose nodes are switched off.
+  Software() = default;
   /// Throws an InputError.
   Software(const Workload& workload, const Description& description, std::uint32_t nodes,
            const Home& home);
 
+  bool empty() const { return images_.empty(); }
   const node::BootImage& image_of(std::uint32_t node) const {
     return images_[placement_.empty() ? 0 : placement_[node]];
   }

@@ -42,6 +42,7 @@ struct Packet {
   /// `node` other than the receiver means that the receiver must send the packet on.
   Destination destination;
   Lane lane = Lane::request;
+  std::uint16_t job = 0;  ///< For the job window at the other end.
   Label label;
   std::span<const std::byte> payload;  ///< With the header, it decides the length in flits.
   std::span<const NodeId> group;  ///< Sorted, without repeats or the source. Only when sending.

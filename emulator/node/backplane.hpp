@@ -8,6 +8,7 @@
 #include "network/network.hpp"
 #include "node/config.hpp"
 #include "node/interfaces/designs.hpp"
+#include "node/job_window.hpp"
 #include "node/observer.hpp"
 #include "sim/partition.hpp"
 
@@ -24,14 +25,26 @@ struct Backplane {
   const Config& config;
   const Design& design;
   sim::Clock clock;
-  std::uint32_t nodes;  ///< In the whole machine.
+  std::uint32_t nodes;  ///< That the program runs on.
   std::uint64_t seed;
   sim::Partition& partition;
-  cpu::Engine& engine;
+  cpu::Engine* engine;
   std::vector<Rail> rails;
   std::vector<Observer*> observers = {};
   /// Shared hardware, which lives in partition 0.
   sim::MailboxId host_service, control_network;
+  JobWindow* window = nullptr;  ///< Only where jobs share the machine.
+
+  std::uint32_t machine_nodes() const { return rails.front().fabric.topology().nodes(); }
+  /// The machine's number for a node, where all else uses the program's.
+  network::NodeId physical(network::NodeId node) const {
+    return window != nullptr ? window->place().node(node) : node;
+  }
+  sim::PartitionId partition_of(network::NodeId node) const {
+    return sim::Division(machine_nodes(), partition.partitions()).owner(physical(node));
+  }
+  /// A partition has the nodes from its first up to the next one's first.
+  network::NodeId first_node(sim::PartitionId id) const;
 };
 
 }  // namespace weft::node

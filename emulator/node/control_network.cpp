@@ -41,7 +41,8 @@ std::uint64_t combine(std::uint32_t operation, std::uint64_t a, std::uint64_t b)
 }  // namespace
 
 sim::Time control_delay(const Backplane& backplane) {
-  return backplane.config.control_hop * std::max<sim::Time>(std::bit_width(backplane.nodes - 1), 1);
+  return backplane.config.control_hop *
+         std::max<sim::Time>(std::bit_width(backplane.machine_nodes() - 1), 1);
 }
 
 void ControlPort::start(const Processor& by, std::uint64_t operation) {
@@ -89,10 +90,9 @@ void ControlNetwork::answer_all() {
     for (Answer& answer : round_) answer.result = round_.back().result;
   }
   sim::Partition& partition = backplane_.partition;
-  const sim::Division division(backplane_.nodes, partition.partitions());
   for (sim::PartitionId id = 0; id < partition.partitions(); ++id) {
     const auto share =
-        std::span(round_).subspan(division.begin(id), division.end(id) - division.begin(id));
+        std::span(round_).first(backplane_.first_node(id + 1)).subspan(backplane_.first_node(id));
     partition.mail(sender_, partition.now() + control_delay(backplane_), id, answers_,
                    std::as_bytes(share));
   }

@@ -25,7 +25,8 @@ Node::Node(const Backplane& backplane, NodeId id, const BootImage& image, std::b
            const std::array<std::span<std::byte>, 2>& stacks)
     : backplane_(backplane),
       id_(id),
-      sender_(sim::Sender::node(id)),
+      physical_id_(backplane.physical(id)),
+      sender_(sim::Sender::node(physical_id_)),
       memory_(image, storage),
       cpu_(*this, 0, image.entry, stacks[0]) {
   if (image.coprocessor_entry) {
@@ -49,6 +50,10 @@ sim::Time Node::last_activity() const {
 void Node::stop_meters(sim::Time time) {
   cpu_.stop_meter(clock().cycle_from(time));
   if (coprocessor_) coprocessor_->stop_meter(clock().cycle_from(time));
+}
+
+sim::Time Node::busy_until() const {
+  return std::max({last_activity(), last_event_, service_port_.awaits_reply() ? now() : 0});
 }
 
 void Node::set_conditions(std::uint64_t bits, bool raised) {

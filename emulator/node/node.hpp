@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +28,7 @@ class Node {
        const std::array<std::span<std::byte>, 2>& stacks);
 
   NodeId id() const { return id_; }
+  NodeId physical_id() const { return physical_id_; }
   const Backplane& backplane() const { return backplane_; }
   const Config& config() const { return backplane_.config; }
   sim::Clock clock() const { return backplane_.clock; }
@@ -42,16 +44,20 @@ class Node {
   std::uint64_t messages() const;
   /// When a hart last ran or a packet last moved here.
   sim::Time last_activity() const;
+  /// After this time it does nothing more, unless a packet or the control network wakes it.
+  sim::Time busy_until() const;
 
   /// The run has ended at `time`.
   void stop_meters(sim::Time time);
 
   void post(sim::Time time, sim::Handler& handler, std::uint64_t data = 0) {
+    last_event_ = std::max(last_event_, time);
     backplane_.partition.post(sender_, time, handler, data);
   }
   /// To shared hardware.
   void mail(sim::Time time, sim::MailboxId mailbox, std::span<const std::byte> head,
             std::span<const std::byte> tail = {}) {
+    last_event_ = std::max(last_event_, time);
     backplane_.partition.mail(sender_, time, 0, mailbox, head, tail);
   }
 
@@ -86,10 +92,10 @@ class Node {
   void doorbell_arrives(std::uint64_t hart);
 
   const Backplane& backplane_;
-  NodeId id_;
+  NodeId id_, physical_id_;
   sim::Sender sender_;
   std::uint64_t conditions_ = 0;
-  sim::Time last_traffic_ = 0;
+  sim::Time last_traffic_ = 0, last_event_ = 0;
   std::uint64_t postbox_ = 0;
   Memory memory_;
   sim::MethodHandler<Node, &Node::doorbell_arrives> doorbell_{*this};

@@ -21,7 +21,7 @@ constexpr unsigned stack_register = 2, first_argument_register = 10;
 Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<std::byte> stack)
     : node_(node),
       number_(static_cast<std::uint8_t>(number)),
-      hart_(node.backplane().engine, *this, number, entry,
+      hart_(*node.backplane().engine, *this, number, entry,
             node.memory().image().coprocessor_entry.has_value()),
       fiber_(stack, [this] { run(); }) {
   const BootImage& image = node.memory().image();
@@ -29,7 +29,8 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
   for (unsigned index = 0; index < image.arguments.size(); ++index) {
     hart_.set_reg(first_argument_register + index, image.arguments[index]);
   }
-  node_.post(0, *this, resume);
+  hart_.set_cycle(slept_cycles_ = node.clock().cycle_from(node.now()));
+  node_.post(time(), *this, resume);
 }
 
 sim::Time Processor::time() const { return node_.clock().time_of(hart_.cycle()); }

@@ -13,18 +13,15 @@ std::size_t memory_stride(const Config& config) { return config.memory | page_by
 
 std::size_t harts(const Design& design) { return design.has_coprocessor ? 2 : 1; }
 
-sim::Division division_of(const Backplane& backplane) {
-  return {backplane.nodes, backplane.partition.partitions()};
-}
-
 }  // namespace
 
 Rack::Rack(Backplane backplane, const ImageOf& image_of)
     : backplane_(std::move(backplane)),
-      first_(division_of(backplane_).begin(backplane_.partition.id())),
-      count_(division_of(backplane_).end(backplane_.partition.id()) - first_),
+      first_(backplane_.first_node(backplane_.partition.id())),
+      count_(backplane_.first_node(backplane_.partition.id() + 1) - first_),
       service_replies_(backplane_.partition.open_mailbox(service_mailbox_)),
-      control_network_(backplane_, backplane_.partition.open_mailbox(control_mailbox_)),
+      control_answers_(backplane_.partition.open_mailbox(control_mailbox_)),
+      control_network_(backplane_, control_answers_),
       memory_(count_ * memory_stride(backplane_.config)),
       stacks_(count_ * harts(backplane_.design) * stack_stride) {
   backplane_.control_network = backplane_.partition.open_mailbox(control_network_);
@@ -48,6 +45,12 @@ void Rack::dismiss_observers(sim::Time time) {
   if (backplane_.observers.empty()) return;
   for (Node& node : nodes_) node.stop_meters(time);
   backplane_.observers.clear();
+}
+
+void Rack::close_mailboxes() {
+  for (const sim::MailboxId mailbox :
+       {service_replies_, control_answers_, backplane_.control_network, backplane_.host_service})
+    backplane_.partition.close_mailbox(mailbox);
 }
 
 void Rack::receive_service_reply(std::span<const std::byte> mail) {

@@ -26,6 +26,8 @@ class Rack {
   const std::deque<Node>& nodes() const { return nodes_; }
   /// Where the host sends its replies to service calls.
   sim::MailboxId service_replies() const { return service_replies_; }
+  /// Drops all further mail to and from these nodes, so that the rack can go while the run goes on.
+  void close_mailboxes();
 
   /// Before the run.
   void add_observer(Observer& observer) { backplane_.observers.push_back(&observer); }
@@ -40,7 +42,7 @@ class Rack {
   NodeId first_, count_;
   sim::MethodMailbox<Rack, &Rack::receive_service_reply> service_mailbox_{*this};
   sim::MethodMailbox<Rack, &Rack::receive_control_answers> control_mailbox_{*this};
-  sim::MailboxId service_replies_;
+  sim::MailboxId service_replies_, control_answers_;
   ControlNetwork control_network_;
   sim::Arena memory_, stacks_;
   std::deque<Node> nodes_;

@@ -28,6 +28,7 @@ class ServicePort {
 
   /// Whether the node's program has ended.
   bool exited() const { return exited_; }
+  bool awaits_reply() const { return busy_; }
 
   /// Remembers why an access was refused, in case the fault ends the run.
   void note_misuse(cpu::Address address, std::string explanation);

@@ -43,12 +43,12 @@ void Transit::forward(const Processor& by) {
 void Transit::send_waiting(Lane lane) {
   sim::Queue<Held>& queue = leaving_[lane];
   while (!queue.empty() && queue.front().ready <= node_.now() &&
-         network_.can_send(node_.id(), lane)) {
+         network_.can_send(node_.physical_id(), lane)) {
     Held held = queue.pop();
     held.packet.payload = held.payload;
-    network_.send(node_.id(), held.packet);
+    network_.send(node_.physical_id(), held.packet);
     held_bytes_[lane] -= footprint(held.payload.size());
-    if (std::exchange(refused_[lane], false)) network_.resume(node_.id(), lane);
+    if (std::exchange(refused_[lane], false)) network_.resume(node_.physical_id(), lane);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace weft::sim {
 namespace {
@@ -28,6 +29,23 @@ Event EventQueue::pop() {
     next_time_ = used_levels_ == 0 ? never : buckets_[first_bucket()].earliest;
   }
   return event;
+}
+
+void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
+  std::vector<Event> all = std::exchange(due_, {});
+  all.insert(all.end(), late_.begin(), late_.end());
+  late_.clear();
+  for (Bucket& bucket : buckets_) {
+    all.insert(all.end(), bucket.events.begin(), bucket.events.end());
+    bucket.events.clear();
+    bucket.earliest = never;
+  }
+  next_time_ = never;
+  used_levels_ = 0;
+  used_digits_ = {};
+  for (const Event& event : all) {
+    if (!unwanted(event)) push(event);
+  }
 }
 
 void EventQueue::file(const Event& event) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "sim/time.hpp"
@@ -51,6 +52,8 @@ class EventQueue {
   Event pop();
   /// The time of the earliest event, or `never`.
   Time next_time() const { return next_time_; }
+  /// It looks at every event.
+  void erase_if(const std::function<bool(const Event&)>& unwanted);
 
  private:
   static constexpr unsigned digit_bits = 6, digits = 1 << digit_bits, levels = 11;

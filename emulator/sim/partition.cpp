@@ -19,6 +19,14 @@ struct Envelope {
 
 Partition::Partition(PartitionId id, std::uint32_t partitions) : id_(id), outboxes_(partitions) {}
 
+void Partition::cancel_events(const std::function<bool(std::uint32_t node)>& is_gone) {
+  queue_.erase_if([&](const Event& event) {
+    const auto sender = static_cast<std::uint32_t>(event.order >> Sender::id_shift);
+    return event.handler != this && sender >= Sender::shared_senders &&
+           is_gone(sender - Sender::shared_senders);
+  });
+}
+
 MailboxId Partition::open_mailbox(Mailbox& mailbox) {
   mailboxes_.push_back(&mailbox);
   return static_cast<MailboxId>(mailboxes_.size() - 1);
@@ -75,7 +83,8 @@ void Partition::enqueue(Time time, std::uint64_t order, MailboxId mailbox,
 
 void Partition::handle(std::uint64_t letter) {
   // The receiver may send mail and so move `letters_`, but the content's own storage stays put.
-  mailboxes_[letters_[letter].mailbox]->receive(letters_[letter].content);
+  if (Mailbox* mailbox = mailboxes_[letters_[letter].mailbox])
+    mailbox->receive(letters_[letter].content);
   free_letters_.push_back(letter);
 }
 

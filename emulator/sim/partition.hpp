@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,8 +27,10 @@ class Sender {
   constexpr std::uint64_t next_order() { return order_++; }
 
  private:
-  static constexpr std::uint32_t shared_senders = 256;
-  constexpr explicit Sender(std::uint32_t id) : order_(std::uint64_t{id} << 41) {}
+  friend class Partition;
+
+  static constexpr std::uint32_t shared_senders = 256, id_shift = 41;
+  constexpr explicit Sender(std::uint32_t id) : order_(std::uint64_t{id} << id_shift) {}
   std::uint64_t order_;
 };
 
@@ -84,9 +87,14 @@ class Partition final : private Handler {
     queue_.push({time, sender.next_order(), &handler, data});
   }
 
+  /// Drops the events that some nodes have posted, but not their mail.
+  void cancel_events(const std::function<bool(std::uint32_t node)>& is_gone);
+
   /// Every partition opens the same mailboxes in the same order, so that an id means the same in
   /// all.
   MailboxId open_mailbox(Mailbox& mailbox);
+  /// From now on, its mail is dropped.
+  void close_mailbox(MailboxId mailbox) { mailboxes_[mailbox] = nullptr; }
 
   /// Delivers `head` and `tail`, joined, to a mailbox of any partition. `time` is at least the
   /// simulation's lookahead from now.

@@ -1,1 +1,4 @@
+weft_node_programs(allocation_test_programs SOURCES programs/tenant.c)
+
 weft_test(allocation weft_allocation weft_test_shell)
+add_dependencies(test_allocation allocation_test_programs machine_test_programs parallel_allocator)

@@ -27,9 +27,10 @@ struct Waybill {
   Destination destination;
 
   NodeId source = 0;
-  NodeId sender = 0;              ///< The node that injected it.
-  std::uint32_t collisions = 0;   ///< Times discarded or deflected.
-  std::uint32_t position = 0;     ///< Of a multicast in its tree, or of a probe along its trail.
+  NodeId sender = 0;             ///< The node that injected it.
+  std::uint32_t collisions = 0;  ///< Times discarded or deflected.
+  std::uint32_t position = 0;    ///< Of a multicast in its tree, or of a probe along its trail.
+  std::uint16_t job = 0;
   RouteHeader first_header = {};  ///< For sending it again.
   Cycle sent = 0;
   Label label;

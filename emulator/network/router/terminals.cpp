@@ -34,6 +34,7 @@ Parcel& Terminals::wrap(NodeId node, const Packet& packet) {
       .destination = packet.destination,
       .source = packet.source,
       .sender = node,
+      .job = packet.job,
       .sent = calendar_.next_whole_cycle(),
       .label = packet.label,
       .random = sim::Random(seed_, "", std::uint64_t{node} << 32 | serial)};

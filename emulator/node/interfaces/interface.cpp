@@ -17,9 +17,10 @@ using Kind = network::Destination::Kind;
 Interface::Interface(Node& node, unsigned rail)
     : node_(node),
       rail_(node.backplane().rails[rail]),
+      window_(node.backplane().window),
       condition_shift_(rail * WEFT_INTERFACE_CONDITIONS),
       packet_bytes_(static_cast<std::uint32_t>(rail_.fabric.payload_bytes())) {
-  rail_.network.attach(node.id(), *this);
+  rail_.network.attach(node.physical_id(), *this);
   if (rail_.fabric.forwards_in_software()) {
     transit_ = std::make_unique<Transit>(node, rail_.network,
                                          std::uint64_t{WEFT_ON_TRANSIT} << condition_shift_);
@@ -29,7 +30,10 @@ Interface::Interface(Node& node, unsigned rail)
 Interface::~Interface() = default;
 
 std::uint64_t Interface::read(Processor& by, std::uint32_t offset) {
-  if (offset == WEFT_LINKS) return rail_.fabric.topology().ports(node_.id()).size();
+  if (offset == WEFT_LINKS) return links();
+  if (offset == WEFT_JOB_BASE) return window_ != nullptr ? window_->place().base : 0;
+  if (offset == WEFT_JOB_MASK)
+    return window_ != nullptr ? window_->place().mask : std::uint32_t{WEFT_NUMBER_MASK};
   if (offset == WEFT_TRANSIT_NEXT && transit_) return transit_->next(by);
   return read_register(by, offset);
 }
@@ -41,6 +45,11 @@ void Interface::write(Processor& by, std::uint32_t offset, std::uint64_t value) 
 
 void Interface::set_conditions(std::uint64_t bits, bool raised) {
   node_.set_conditions(bits << condition_shift_, raised);
+}
+
+std::size_t Interface::links() const {
+  return window_ != nullptr ? window_->place().dimension()
+                            : rail_.fabric.topology().ports(node_.id()).size();
 }
 
 network::NodeId Interface::checked_node(std::uint64_t number) const {
@@ -67,8 +76,7 @@ void Interface::set_destination(std::uint64_t value) {
     checked_node(number);
   } else if (kind == Kind::link) {
     const network::Topology& topology = rail_.fabric.topology();
-    const auto links = topology.ports(node_.id());
-    if (number >= links.size() || links[number].router >= topology.nodes()) {
+    if (number >= links() || topology.ports(node_.id())[number].router >= topology.nodes()) {
       throw Misuse(
           fmt::format("a message was addressed to link {}, which leads to no node", number));
     }
@@ -101,7 +109,9 @@ std::uint64_t Interface::arrival_of(const network::Packet& packet) {
          (packet.lane == Lane::reply ? WEFT_IS_REPLY : 0);
 }
 
-bool Interface::can_send(Lane lane) const { return rail_.network.can_send(node_.id(), lane); }
+bool Interface::can_send(Lane lane) const {
+  return rail_.network.can_send(node_.physical_id(), lane);
+}
 
 void Interface::send(const Target& target, Lane lane, const network::Label& label,
                      std::span<const std::byte> payload) {
@@ -112,8 +122,9 @@ void Interface::send(const Target& target, Lane lane, const network::Label& labe
   packet.label = label;
   packet.payload = payload;
   if (target.group) packet.group = *target.group;
+  if (window_ != nullptr) window_->send_out(packet);
   node_.note_traffic();
-  rail_.network.send(node_.id(), packet);
+  rail_.network.send(node_.physical_id(), packet);
 }
 
 void Interface::resume_receiving(Lane lane, sim::Time time) {
@@ -149,28 +160,33 @@ void Interface::show_received(const network::Packet& packet, std::uint32_t seria
 }
 
 void Interface::handle(std::uint64_t lane) {
-  rail_.network.resume(node_.id(), static_cast<Lane>(lane));
+  rail_.network.resume(node_.physical_id(), static_cast<Lane>(lane));
 }
 
 bool Interface::is_passing_through(const network::Packet& packet) const {
   return transit_ && packet.destination.kind == Kind::node &&
-         packet.destination.number != node_.id();
+         packet.destination.number != node_.physical_id();
 }
 
 bool Interface::admit(const network::Packet& packet) {
+  if (window_ != nullptr && !window_->owns(packet)) return true;  // Only to drop it.
   if (is_passing_through(packet)) return transit_->admit(packet);
   refused_[packet.lane] = true;  // Beforehand, so that the design can say when to try again.
-  if (!has_room_for(packet)) return false;
+  if (!(window_ != nullptr ? has_room_for(window_->seen_inside(packet)) : has_room_for(packet)))
+    return false;
   refused_[packet.lane] = false;
   return true;
 }
 
 void Interface::deliver(const network::Packet& packet) {
+  if (window_ != nullptr && !window_->owns(packet)) return;
   node_.note_traffic();
   if (is_passing_through(packet)) return transit_->store(packet);
   for (Observer* observer : node_.backplane().observers)
     observer->packet_received(packet, node_.id());
-  receive(packet);
+  if (window_ == nullptr) return receive(packet);
+  window_->count_arrival();
+  receive(window_->seen_inside(packet));
 }
 
 void Interface::room_to_send(Lane lane) {

@@ -82,12 +82,14 @@ class Interface : private network::Endpoint, private sim::Handler {
   void room_to_send(Lane lane) final;
   void handle(std::uint64_t lane) final;
   bool is_passing_through(const network::Packet& packet) const;
+  std::size_t links() const;
   network::NodeId checked_node(std::uint64_t number) const;
   std::vector<network::NodeId> receivers(const Target& target) const;
   unsigned rail_number() const { return condition_shift_ / WEFT_INTERFACE_CONDITIONS; }
 
   Node& node_;
   const Rail& rail_;
+  JobWindow* window_;
   unsigned condition_shift_;
   std::uint32_t packet_bytes_;
   PerLane<bool> refused_{};

@@ -1,0 +1,78 @@
+#include "machine/jobs/landlord.hpp"
+
+#include <algorithm>
+
+#include "sim/bytes.hpp"
+
+namespace weft::machine {
+
+void Census::merge(const Census& other) {
+  instructions += other.instructions;
+  messages += other.messages;
+  busy_until = std::max(busy_until, other.busy_until);
+  packets_under_way += other.packets_under_way;
+}
+
+void Landlord::receive(std::span<const std::byte> mail) {
+  const auto order = sim::take<Order>(mail);
+  if (order.kind == Order::Kind::start) return start(order.job);
+  report(order);
+  if (order.kind == Order::Kind::stop) stop(order.job);
+}
+
+// Every partition makes a rack, even an empty one, so that all open the same mailboxes.
+void Landlord::start(std::uint32_t job) {
+  const Lease& lease = leases_[job];
+  sim::Partition& partition = machine_.partition;
+  Tenant& tenant =
+      tenants_.emplace(job, Tenant{{static_cast<std::uint16_t>(job), lease.place}}).first->second;
+  node::Backplane backplane = machine_;
+  backplane.nodes = lease.place.size();
+  backplane.window = &tenant.window;
+  backplane.host_service = partition.open_mailbox(*lease.service);
+  // Translated code must not outlive the program that it was made from.
+  if (backplane.first_node(partition.id()) != backplane.first_node(partition.id() + 1))
+    backplane.engine = (tenant.engine = cpu::make_engine(engine_, machine_.config.cycles)).get();
+  tenant.rack = std::make_unique<node::Rack>(std::move(backplane),
+                                             [&](network::NodeId node) -> const node::BootImage& {
+                                               return lease.software->image_of(node);
+                                             });
+  if (partition.id() == 0) {
+    lease.service->connect(
+        partition, tenant.rack->service_replies(),
+        std::bind_front(&node::Backplane::partition_of, &tenant.rack->backplane()));
+  }
+}
+
+void Landlord::report(Order order) {
+  const Tenant& tenant = tenants_.at(order.job);
+  Census census{.order = order, .packets_under_way = tenant.window.packets_under_way()};
+  std::vector<std::uint32_t> waiting;
+  for (const node::Node& node : tenant.rack->nodes()) {
+    const node::Processor* coprocessor = node.coprocessor();
+    census.instructions += node.cpu().hart().instructions() +
+                           (coprocessor != nullptr ? coprocessor->hart().instructions() : 0);
+    census.messages += node.messages();
+    census.busy_until = std::max(census.busy_until, node.busy_until());
+    if (!node.service_port().exited()) waiting.push_back(node.id());
+  }
+  machine_.partition.mail(sender_, machine_.partition.now() + machine_.config.host.latency, 0,
+                          scheduler_, sim::bytes_of(census), std::as_bytes(std::span(waiting)));
+}
+
+void Landlord::stop(std::uint32_t job) {
+  const Tenant& tenant = tenants_.at(job);
+  const allocation::Subcube place = tenant.window.place();
+  for (const node::Node& node : tenant.rack->nodes()) {
+    for (const node::Rail& rail : machine_.rails) {
+      rail.network.attach(node.physical_id(), *this);
+      for (const auto lane : {network::Lane::request, network::Lane::reply})
+        rail.network.resume(node.physical_id(), lane);
+    }
+  }
+  tenant.rack->close_mailboxes();
+  tenants_.erase(job);
+  machine_.partition.cancel_events([place](std::uint32_t node) { return place.contains(node); });
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "allocation/subcube.hpp"
+#include "host/service.hpp"
+#include "machine/software.hpp"
+#include "node/rack.hpp"
+
+namespace weft::machine {
+
+/// What the host has made ready for a job, before it sends the order to start.
+struct Lease {
+  allocation::Subcube place;
+  std::unique_ptr<const Software> software;
+  std::unique_ptr<host::Service> service;
+};
+
+/// Mail from the scheduler to every landlord.
+struct Order {
+  enum class Kind : std::uint32_t { start, inspect, stop };
+
+  Kind kind;
+  std::uint32_t job;
+};
+
+/// A landlord's answer to `inspect` or `stop`. The numbers of the nodes that have not exited
+/// follow.
+struct Census {
+  Order order;
+  std::uint64_t instructions = 0, messages = 0;
+  sim::Time busy_until = 0;
+  std::int64_t packets_under_way = 0;
+
+  void merge(const Census& other);
+};
+
+/// Switches one partition's nodes on for a job, and off again. A job gets a rack of its own, so
+/// nothing of an earlier one is left in its memory or devices.
+class Landlord final : public sim::Mailbox, private network::Endpoint {
+ public:
+  /// `machine` is the partition's backplane, with no nodes on it.
+  Landlord(const node::Backplane& machine, cpu::EngineKind engine, const std::vector<Lease>& leases,
+           sim::MailboxId scheduler)
+      : machine_(machine), engine_(engine), leases_(leases), scheduler_(scheduler) {}
+
+  void receive(std::span<const std::byte> mail) override;
+
+ private:
+  struct Tenant {
+    node::JobWindow window;
+    std::shared_ptr<cpu::Engine> engine = nullptr;
+    std::unique_ptr<node::Rack> rack = nullptr;
+  };
+
+  void start(std::uint32_t job);
+  void report(Order order);
+  void stop(std::uint32_t job);
+
+  // A node that is switched off swallows what its last job left in the network.
+  bool admit(const network::Packet& /*packet*/) override { return true; }
+  void deliver(const network::Packet& /*packet*/) override {}
+  void room_to_send(network::Lane /*lane*/) override {}
+
+  const node::Backplane& machine_;
+  cpu::EngineKind engine_;
+  const std::vector<Lease>& leases_;
+  sim::MailboxId scheduler_;
+  sim::Sender sender_ = sim::Sender::shared(3);
+  std::map<std::uint32_t, Tenant> tenants_;
+};
+
+}  // namespace weft::machine

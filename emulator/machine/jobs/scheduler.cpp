@@ -1,0 +1,152 @@
+#include "machine/jobs/scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/node_list.hpp"
+#include "sim/bytes.hpp"
+#include "sim/error.hpp"
+
+namespace weft::machine {
+namespace {
+
+constexpr sim::Time inspection_interval = 1000 * sim::microsecond;
+
+/// A time within which a network that is not stuck delivers some packet, with much to spare.
+sim::Time patience_with(const network::Fabric& fabric) {
+  constexpr double margin = 16;
+  const network::Config& config = fabric.config();
+  const double flit = static_cast<double>(config.link_cycles) + config.switch_cycles;
+  const double hop = flit * config.packet_flits * config.virtual_channels.value_or(1) +
+                     config.route_cycles + config.startup_cycles;
+  const double hops = allocation::dimension_for(fabric.topology().nodes()) + 2;
+  return static_cast<sim::Time>(
+      std::min(margin * hops * hop * static_cast<double>(fabric.clock().period()),
+               static_cast<double>(sim::end_of_time)));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const JobFile& file, std::vector<JobResult>& results, Prepare prepare)
+    : jobs_(file.jobs),
+      results_(results),
+      prepare_(std::move(prepare)),
+      queue_(file.policy),
+      leases_(jobs_.size()),
+      progress_(jobs_.size()) {
+  for (const Job& job : jobs_) {
+    if (queue_.cube().can_ever_place(job.dimension)) continue;
+    throw sim::InputError(fmt::format(
+        "{}: '{}' could never start: {} finds no subcube of dimension {} without a failed node",
+        job.place, job.name, file.policy.strategy, job.dimension));
+  }
+}
+
+void Scheduler::connect(const node::Backplane& machine, sim::MailboxId landlords) {
+  machine_ = &machine;
+  landlords_ = landlords;
+  for (std::size_t job = 0; job < jobs_.size(); ++job)
+    machine.partition.post(sender_, jobs_[job].arrival, arrival_, job);
+}
+
+void Scheduler::send(Order::Kind kind, std::uint32_t job) {
+  sim::Partition& partition = machine_->partition;
+  for (sim::PartitionId to = 0; to < partition.partitions(); ++to)
+    partition.mail(sender_, now() + latency(), to, landlords_, sim::bytes_of(Order{kind, job}));
+}
+
+void Scheduler::arrive(std::uint64_t job) {
+  queue_.submit({static_cast<allocation::JobId>(job), jobs_[job].dimension});
+  start_jobs();
+}
+
+void Scheduler::start_jobs() {
+  while (const auto start = queue_.start_next()) {
+    const std::uint32_t job = start->job;
+    leases_[job] = prepare_(job, [this, job] { end(job, Status::ok); });
+    results_[job].place = leases_[job].place = start->place;
+    results_[job].start = now();
+    progress_[job].stage = Stage::running;
+    progress_[job].deadline = now() + jobs_[job].time_limit;
+    send(Order::Kind::start, job);
+    plan_inspection(job, 0);
+  }
+}
+
+void Scheduler::plan_inspection(std::uint32_t job, sim::Time earliest) {
+  const sim::Time due =
+      std::min(std::max(earliest, now() + inspection_interval), progress_[job].deadline);
+  machine_->partition.post(sender_, std::max(due, now()), inspection_, job);
+}
+
+void Scheduler::inspect(std::uint64_t index) {
+  const auto job = static_cast<std::uint32_t>(index);
+  if (progress_[job].stage != Stage::running) return;
+  now() >= progress_[job].deadline ? end(job, Status::time_limit) : send(Order::Kind::inspect, job);
+}
+
+// All landlords answer an order at the same moment, before any answers the next.
+void Scheduler::receive(std::span<const std::byte> mail) {
+  const auto part = sim::take<Census>(mail);
+  const std::uint32_t job = part.order.job;
+  Progress& progress = progress_[job];
+  progress.census.merge(part);
+  while (!mail.empty()) progress.waiting_nodes.push_back(sim::take<std::uint32_t>(mail));
+  if (++progress.answers < machine_->partition.partitions()) return;
+
+  progress.answers = 0;
+  const Census census = std::exchange(progress.census, {});
+  std::vector<std::uint32_t> waiting_nodes = std::exchange(progress.waiting_nodes, {});
+  if (part.order.kind == Order::Kind::stop) return release(job, census);
+  if (progress.stage == Stage::running) judge(job, census, std::move(waiting_nodes));
+}
+
+// Other jobs keep the event queue from running empty, so a deadlock has to be looked for.
+void Scheduler::judge(std::uint32_t job, const Census& census,
+                      std::vector<std::uint32_t> waiting_nodes) {
+  const sim::Time quiet_from = census.busy_until + node::control_delay(*machine_) + 1;
+  sim::Time patience = 0;
+  for (const node::Rail& rail : machine_->rails)
+    patience = std::max(patience, patience_with(rail.fabric));
+  if (now() - latency() < quiet_from + (census.packets_under_way == 0 ? 0 : patience))
+    return plan_inspection(job, quiet_from);
+  std::ranges::sort(waiting_nodes);
+  end(job, Status::deadlock,
+      fmt::format("\n  still waiting: node{} {}", waiting_nodes.size() == 1 ? "" : "s",
+                  format_node_list(waiting_nodes)));
+}
+
+void Scheduler::end(std::uint32_t job, Status status, std::string_view detail) {
+  write_result(job, status, now(), detail);
+  progress_[job].stage = Stage::stopping;
+  send(Order::Kind::stop, job);
+}
+
+void Scheduler::write_result(std::uint32_t job, Status status, sim::Time time,
+                             std::string_view detail) {
+  Result& result = results_[job].result;
+  const bool ran_out = status == Status::time_limit && time >= progress_[job].deadline;
+  result.time = ran_out ? jobs_[job].time_limit : time;  // The message names the job's own limit.
+  host::Service* service = leases_[job].service.get();
+  result.conclude(status, service != nullptr ? service->finish() : host::Ending(), detail);
+  result.time = time;
+}
+
+void Scheduler::release(std::uint32_t job, const Census& census) {
+  results_[job].result.instructions = census.instructions;
+  results_[job].result.messages = census.messages;
+  progress_[job].stage = Stage::done;
+  leases_[job] = {};
+  queue_.finish(job);
+  start_jobs();
+}
+
+void Scheduler::cut_short(Status status, sim::Time time) {
+  for (std::uint32_t job = 0; job < jobs_.size(); ++job) {
+    if (progress_[job].stage <= Stage::running) write_result(job, status, time, {});
+  }
+}
+
+}  // namespace weft::machine

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "allocation/job_queue.hpp"
+#include "machine/jobs/job_file.hpp"
+#include "machine/jobs/job_result.hpp"
+#include "machine/jobs/landlord.hpp"
+
+namespace weft::machine {
+
+/// The host's job queue. It lives in partition 0, and reaches the nodes only by mail to the
+/// landlords, so its results do not depend on how the machine is divided.
+class Scheduler final : public sim::Mailbox {
+ public:
+  /// Makes a job's software and host server. Its `on_end` has to be called when the job ends.
+  using Prepare = std::function<Lease(std::uint32_t job, std::function<void()> on_end)>;
+
+  /// It fills in `results`, which has an entry for each job.
+  Scheduler(const JobFile& file, std::vector<JobResult>& results, Prepare prepare);
+
+  const std::vector<Lease>& leases() const { return leases_; }
+  /// `machine` is partition 0's backplane.
+  void connect(const node::Backplane& machine, sim::MailboxId landlords);
+  void receive(std::span<const std::byte> mail) override;
+
+  /// The run has stopped at `time`, with jobs still running or waiting.
+  void cut_short(Status status, sim::Time time);
+
+ private:
+  enum class Stage { waiting, running, stopping, done };
+
+  struct Progress {
+    Stage stage = Stage::waiting;
+    sim::Time deadline = sim::never;
+    /// The answers so far to the last order.
+    std::uint32_t answers = 0;
+    Census census{};
+    std::vector<std::uint32_t> waiting_nodes;
+  };
+
+  sim::Time now() const { return machine_->partition.now(); }
+  sim::Time latency() const { return machine_->config.host.latency; }
+  void send(Order::Kind kind, std::uint32_t job);
+
+  void arrive(std::uint64_t job);
+  void start_jobs();
+  void plan_inspection(std::uint32_t job, sim::Time earliest);
+  void inspect(std::uint64_t job);
+  void judge(std::uint32_t job, const Census& census, std::vector<std::uint32_t> waiting_nodes);
+  void end(std::uint32_t job, Status status, std::string_view detail = {});
+  void write_result(std::uint32_t job, Status status, sim::Time time, std::string_view detail);
+  void release(std::uint32_t job, const Census& census);
+
+  const std::vector<Job>& jobs_;
+  std::vector<JobResult>& results_;
+  Prepare prepare_;
+  allocation::JobQueue queue_;
+  std::vector<Lease> leases_;
+  std::vector<Progress> progress_;
+  const node::Backplane* machine_ = nullptr;
+  sim::MailboxId landlords_ = 0;
+  sim::Sender sender_ = sim::Sender::shared(2);
+  sim::MethodHandler<Scheduler, &Scheduler::arrive> arrival_{*this};
+  sim::MethodHandler<Scheduler, &Scheduler::inspect> inspection_{*this};
+};
+
+}  // namespace weft::machine

@@ -1,0 +1,151 @@
+#include "report/jobs_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include "report/allocation_report.hpp"
+#include "report/run_report.hpp"
+#include "sim/quantity.hpp"
+
+namespace weft::report {
+namespace {
+
+using machine::JobResult;
+using machine::JobsResult;
+
+std::string time_text(sim::Time time) { return sim::format_rounded(time, sim::Unit::picoseconds); }
+
+sim::Time wait_of(const JobResult& job) {
+  return std::max(job.place ? job.start : job.result.time, job.arrival) - job.arrival;
+}
+sim::Time run_time_of(const JobResult& job) { return job.place ? job.result.time - job.start : 0; }
+
+double utilisation_of(const JobsResult& run) {
+  double held = 0;
+  for (const JobResult& job : run.jobs)
+    held += static_cast<double>(run_time_of(job)) * (1U << job.dimension);
+  return held / (static_cast<double>(std::max<sim::Time>(run.time, 1)) * run.working_nodes);
+}
+
+char letter_of(std::size_t job) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  return letters[job % letters.size()];
+}
+
+Json job_json(const JobResult& job) {
+  const auto once_started = [&](Json value) { return job.place ? value : Json(); };
+  return Json::object({{"name", job.name},
+                       {"status", status_name(job.result.status)},
+                       {"exit_status", job.result.exit_status},
+                       {"message", job.result.message},
+                       {"dimension", job.dimension},
+                       {"nodes", job.place ? Json(job.place->nodes()) : Json()},
+                       {"arrival_ps", job.arrival},
+                       {"start_ps", once_started(job.start)},
+                       {"end_ps", once_started(job.result.time)},
+                       {"wait_ps", wait_of(job)},
+                       {"run_ps", run_time_of(job)},
+                       {"instructions", job.result.instructions},
+                       {"messages", job.result.messages},
+                       {"output", job.output},
+                       {"errors", job.errors}});
+}
+
+}  // namespace
+
+Table jobs_table(const JobsResult& run) {
+  Table table({"", "job", "nodes", "subcube", "arrival", "wait", "run time", "status"});
+  for (std::size_t index = 0; index < run.jobs.size(); ++index) {
+    const JobResult& job = run.jobs[index];
+    table.add({{letter_of(index)},
+               job.name,
+               grouped(1U << job.dimension),
+               job.place ? subcube_text(*job.place, run.dimension) : "-",
+               time_text(job.arrival),
+               time_text(wait_of(job)),
+               time_text(run_time_of(job)),
+               status_name(job.result.status)});
+  }
+  return table;
+}
+
+std::string jobs_chart(const JobsResult& run) {
+  constexpr unsigned columns = 72, most_row_bits = 5;
+  const unsigned shift = std::max(run.dimension, most_row_bits) - most_row_bits;
+  std::vector<std::string> rows(std::size_t{1} << (run.dimension - shift),
+                                std::string(columns, '.'));
+  const auto column_at = [&](sim::Time time) {
+    return std::min(static_cast<unsigned>(__uint128_t{time} * columns / (run.time + 1)),
+                    columns - 1);
+  };
+  for (std::size_t index = 0; index < run.jobs.size(); ++index) {
+    const JobResult& job = run.jobs[index];
+    if (!job.place) continue;
+    const unsigned first = column_at(job.start);
+    const unsigned width =
+        std::max(column_at(job.result.time) + (job.result.time == run.time ? 1 : 0) - first, 1U);
+    allocation::Subcube{job.place->base >> shift, job.place->mask >> shift}.for_each_node(
+        [&](std::uint32_t row) { rows[row].replace(first, width, width, letter_of(index)); });
+  }
+  std::string text = fmt::format("{:>7} 0{:>{}}\n", "node", time_text(run.time), columns - 1);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    text += fmt::format("{:>7} {}\n", row << shift, rows[row]);
+  return text + fmt::format("\n{} used {:.1f}% of {} nodes for {}\n", run.strategy,
+                            100 * utilisation_of(run), grouped(run.working_nodes),
+                            time_text(run.time));
+}
+
+Table jobs_sheet(const JobsResult& run) {
+  Table table({"name", "status", "exit_status", "dimension", "arrival_ps", "wait_ps", "run_ps",
+               "instructions", "messages"});
+  for (const JobResult& job : run.jobs) {
+    using fmt::to_string;
+    table.add({job.name, status_name(job.result.status), to_string(job.result.exit_status),
+               to_string(job.dimension), to_string(job.arrival), to_string(wait_of(job)),
+               to_string(run_time_of(job)), to_string(job.result.instructions),
+               to_string(job.result.messages)});
+  }
+  return table;
+}
+
+Json jobs_json(const JobsResult& run) {
+  Json jobs = Json::array();
+  for (const JobResult& job : run.jobs) jobs.push(job_json(job));
+  return Json::object({{"format", 1},
+                       {"strategy", run.strategy},
+                       {"nodes", 1U << run.dimension},
+                       {"time_ps", run.time},
+                       {"utilisation", utilisation_of(run)},
+                       {"jobs", jobs},
+                       {"host", Json::object({{"engine", run.host.engine},
+                                              {"threads", run.host.threads},
+                                              {"seconds", run.host.seconds}})}});
+}
+
+Page jobs_page(const JobsResult& run) {
+  constexpr std::size_t most_shown_bytes = 1 << 16;
+  Page page("Jobs", fmt::format("A hypercube of {} nodes, shared by {}",
+                                grouped(1U << run.dimension), run.strategy));
+  page.add_figure("jobs", grouped(run.jobs.size()));
+  page.add_figure("total time", time_text(run.time));
+  page.add_figure("utilisation", fmt::format("{:.1f}%", 100 * utilisation_of(run)));
+  HoldingChart chart{{"emulated time", Axis::Unit::picoseconds}, 1U << run.dimension, {}};
+  for (const JobResult& job : run.jobs) {
+    if (!job.place) continue;
+    chart.holdings.push_back({job.name, static_cast<double>(job.start),
+                              static_cast<double>(job.result.time), job.place->nodes()});
+  }
+  page.add({"Who held which nodes", "", true}, chart);
+  page.add({"Jobs", "An x marks each direction that a subcube spans.", true}, jobs_table(run));
+  for (const JobResult& job : run.jobs) {
+    const std::string text = job.output + job.errors;
+    if (text.empty() && job.result.message.empty()) continue;
+    page.add_text({job.name, text.size() > most_shown_bytes ? "The start of its output." : ""},
+                  text.substr(0, most_shown_bytes) + job.result.message);
+  }
+  return page;
+}
+
+}  // namespace weft::report
