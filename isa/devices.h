@@ -39,6 +39,7 @@ enum weft_register {
   WEFT_TIMER_COMPARE = 0x10108,
 
   WEFT_POSTBOX = 0x180,
+  WEFT_LEDGER = 0x188, /* The address of a struct weft_ledger */
 
   WEFT_CONTROL_VALUE = 0x200,
   WEFT_CONTROL_START = 0x208, /* enum weft_combine */

@@ -20,7 +20,7 @@ file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS inclu
 foreach(header ${headers})
   configure_file(${header} ${WEFT_HOME}/${header} COPYONLY)
 endforeach()
-foreach(header devices.h service.h)
+foreach(header devices.h ledger.h service.h)
   configure_file(../isa/${header} ${WEFT_HOME}/include/weft/${header} COPYONLY)
 endforeach()
 
@@ -30,6 +30,9 @@ set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
 file(GLOB library CONFIGURE_DEPENDS library/*.cpp channels/*.cpp channels/*.S)
 add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
 add_subdirectory(mpi)
+foreach(library weft mpi)  # For backtraces of stripped programs.
+  target_compile_options(${library} PRIVATE -fasynchronous-unwind-tables)
+endforeach()
 
 # A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
 function(machine_mode_program name code_at code_end data_at data_end)

@@ -48,6 +48,8 @@ Fault describe_signal(std::int64_t number) {
 
 }  // namespace
 
+int signal_of_trap(std::uint64_t cause) { return describe_trap(cause, 0).signal; }
+
 Fault describe_fault(const weft_service_call& call, std::string_view explanation) {
   const auto argument = [&](int index) {
     return static_cast<std::uint64_t>(call.arguments[index]);

@@ -9,11 +9,8 @@
 
 namespace weft::host {
 
-Service::Service(const Surroundings& surroundings, Wiring wiring)
-    : wiring_(std::move(wiring)),
-      console_(surroundings.terminal),
-      sandbox_(surroundings.working_directory, surroundings.directories),
-      files_(console_, sandbox_, wiring_.seed, surroundings.before_change) {}
+Service::Service(std::shared_ptr<World> world, Wiring wiring)
+    : wiring_(std::move(wiring)), world_(std::move(world)) {}
 
 void Service::connect(sim::Partition& partition, sim::MailboxId replies, PartitionOf partition_of) {
   partition_of_ = std::move(partition_of);
@@ -26,7 +23,7 @@ void Service::receive(std::span<const std::byte> mail) {
   auto call = sim::take<weft_service_call>(mail);
   if (call.service < WEFT_EXIT) {
     output_.clear();
-    call.result = files_.execute(call, mail, output_);
+    call.result = world_->execute(call, mail, output_);
     return partition_->mail(sender_, partition_->now() + wiring_.delay(output_.size()),
                             partition_of_(call.node), replies_, sim::bytes_of(call), output_);
   }
@@ -41,6 +38,8 @@ void Service::receive(std::span<const std::byte> mail) {
   } else {
     Fault fault = describe_fault(call, {reinterpret_cast<const char*>(mail.data()), mail.size()});
     ending_.fault = true;
+    ending_.node = call.node;
+    ending_.hart = call.service == WEFT_TRAPPED && call.arguments[3] != 0 ? 1 : 0;
     ending_.exit_status = 128 + fault.signal;
     ending_.message = std::move(fault.message);
   }
@@ -48,8 +47,7 @@ void Service::receive(std::span<const std::byte> mail) {
 }
 
 void Service::note_exit(std::uint32_t node, int status) {
-  console_.flush(node);
-  files_.close_all(node);
+  world_->close_all(node);
   if (status != 0 && ending_.exit_status == 0) {
     ending_.exit_status = status;
     ending_.message = fmt::format("node {} exited with status {}", node, status);
@@ -59,8 +57,8 @@ void Service::note_exit(std::uint32_t node, int status) {
 
 const Ending& Service::finish() {
   finished_ = true;
-  console_.flush_all();
-  ending_.refused_path = sandbox_.first_refusal();
+  world_->finish();
+  ending_.refused_path = world_->sandbox().first_refusal();
   return ending_;
 }
 

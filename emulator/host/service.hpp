@@ -3,38 +3,29 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "host/console.hpp"
-#include "host/file_service.hpp"
-#include "host/sandbox.hpp"
+#include "host/world.hpp"
 #include "sim/partition.hpp"
 
 namespace weft::host {
-
-/// The host's side of the world that programs see.
-struct Surroundings {
-  Terminal terminal;
-  Path working_directory = ".";
-  std::vector<Path> directories;  ///< Others that programs may use.
-  /// Called before a program changes any file.
-  std::function<void()> before_change = [] {};
-};
 
 /// Why the nodes stopped, as far as they have said.
 struct Ending {
   std::optional<sim::Time> time;  ///< Once the run is over.
   bool fault = false;
+  std::uint32_t node = 0, hart = 0;  ///< Where the fault was.
   int exit_status = 0;
   std::string message;
   std::string refused_path;  ///< The first that lay outside the sandbox.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, fault, exit_status, message, refused_path);
+    archive(time, fault, node, hart, exit_status, message, refused_path);
   }
 };
 
@@ -46,19 +37,19 @@ class Service final : public sim::Mailbox {
 
   struct Wiring {
     std::uint32_t nodes;
-    std::uint64_t seed;
     /// How long so many bytes take to reach a node.
     std::function<sim::Time(std::uint64_t)> delay;
     /// Called when the program has ended. Without it, the whole machine stops then.
     std::function<void()> on_end = nullptr;
   };
 
-  Service(const Surroundings& surroundings, Wiring wiring);
+  Service(std::shared_ptr<World> world, Wiring wiring);
 
   void connect(sim::Partition& partition, sim::MailboxId replies, PartitionOf partition_of);
   void receive(std::span<const std::byte> mail) override;
 
   bool has_ended() const { return ending_.time.has_value(); }
+  const Ending& ending() const { return ending_; }
   /// Writes out what is left of the nodes' output, and takes no more calls.
   const Ending& finish();
 
@@ -72,9 +63,7 @@ class Service final : public sim::Mailbox {
   PartitionOf partition_of_;
   bool finished_ = false;
   sim::Sender sender_ = sim::Sender::shared(0);
-  Console console_;
-  Sandbox sandbox_;
-  FileService files_;
+  std::shared_ptr<World> world_;
   std::vector<std::byte> output_;
   std::uint32_t exited_ = 0;
   Ending ending_;

@@ -1,4 +1,5 @@
 find_package(yaml-cpp REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 weft_layer(machine weft_node weft_host)
-target_link_libraries(weft_machine PRIVATE ${YAML_CPP_LIBRARIES} ${ELF_LIBRARY})
+target_link_libraries(weft_machine PRIVATE ${YAML_CPP_LIBRARIES} ${DW_LIBRARY} ${ELF_LIBRARY})

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <utility>
 
-#include "machine/node_list.hpp"
+#include "machine/diagnosis/diagnosis.hpp"
 #include "node/rack.hpp"
 #include "sim/gather.hpp"
 #include "sim/threads.hpp"
@@ -48,10 +48,12 @@ Machine::Machine(Description description, const Workload* workload, const Home& 
                                     : Software()),
       options_(std::move(options)),
       cluster_(options_.cluster != nullptr ? *options_.cluster : alone_),
-      threads_(sim::choose_threads(options_.threads, nodes(), cluster_)),
-      service_(options_.surroundings,
-               {nodes(), description_.seed,
-                [this](std::uint64_t bytes) { return description_.node.host.delay(bytes); }}),
+      threads_(
+          options_.probe != nullptr ? 1 : sim::choose_threads(options_.threads, nodes(), cluster_)),
+      service_(
+          options_.world ? options_.world
+                         : std::make_shared<host::World>(options_.surroundings, description_.seed),
+          {nodes(), [this](std::uint64_t bytes) { return description_.node.host.delay(bytes); }}),
       simulation_(threads_, &cluster_),
       shares_(threads_) {
   if (!cpu::translator_available()) options_.engine = cpu::EngineKind::interpreter;
@@ -105,7 +107,8 @@ void Machine::assemble(sim::Partition& partition) {
                       .engine = share.engine.get(),
                       .rails = {{*fabric_, *share.network}},
                       .host_service = partition.open_mailbox(service_),
-                      .control_network = 0},
+                      .control_network = 0,
+                      .probe = options_.probe},
       [this](network::NodeId node) -> const node::BootImage& { return software_.image_of(node); });
   if (partition.id() == 0) {
     service_.connect(partition, share.rack->service_replies(),
@@ -152,6 +155,7 @@ Status Machine::run_to_end() {
     reached_ =
         std::min(std::min(simulation_.next_time(), sim::end_of_time) + slice, options_.time_limit);
     const sim::Simulation::End end = simulation_.run(lookahead(), reached_);
+    if (interrupted_) return Status::interrupted;
     const std::vector<Pace> paces =
         sim::gather(cluster_, Pace{service_.has_ended(),
                                    !options_.on_progress || options_.on_progress(reached_),
@@ -210,22 +214,33 @@ Result Machine::collect(Status status) {
   result.time = status == Status::deadlock ? last_activity() : ending.time.value_or(reached_);
   for (const Result& part : sim::gather(cluster_, count(result.time))) result.merge(part);
 
-  result.conclude(status, ending, status == Status::deadlock ? "\n" + describe_waiting() : "");
+  result.conclude(status, ending, diagnose(status, ending));
   return result;
 }
 
-std::string Machine::describe_waiting() const {
-  std::vector<std::uint32_t> waiting;
-  for_each_node([&](const node::Node& node) {
-    if (!node.service_port().exited()) waiting.push_back(node.id());
-  });
-  std::vector<network::Waiter> stuck;
-  for (const auto& share : shares_) share->network->find_waiters(stuck);
-  waiting = sim::gather_all(cluster_, std::move(waiting));
-  stuck = sim::gather_all(cluster_, std::move(stuck));
-  return fmt::format("  still waiting: node{} {}\n{}", waiting.size() == 1 ? "" : "s",
-                     format_node_list(waiting),
-                     network::describe_stuck(fabric_->topology(), stuck));
+std::string Machine::diagnose(Status status, const host::Ending& ending) const {
+  if (!ending.fault && status != Status::deadlock && status != Status::time_limit) return "";
+  diagnosis::Diagnosis diagnosis(status, ending, software_, nodes());
+  for_each_node([&](const node::Node& node) { diagnosis.add(node); });
+  std::string text = '\n' + diagnosis.text(cluster_);
+  if (status == Status::deadlock)
+    text += network::describe_stuck(fabric_->topology(), waiting_packets());
+  return text.erase(text.find_last_not_of('\n') + 1);
+}
+
+node::Node& Machine::node(std::uint32_t id) const { return shares_.front()->rack->node(id); }
+
+std::vector<network::Waiter> Machine::waiting_packets() const {
+  std::vector<network::Waiter> waiters;
+  for (const auto& share : shares_) share->network->find_waiters(waiters);
+  return sim::gather_all(cluster_, std::move(waiters));
+}
+
+void Machine::interrupt() {
+  sim::Partition& partition = shares_.front()->rack->backplane().partition;
+  interrupted_ = true;
+  reached_ = partition.now();
+  partition.stop_at(reached_);
 }
 
 }  // namespace weft::machine

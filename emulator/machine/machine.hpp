@@ -13,8 +13,13 @@
 #include "machine/result.hpp"
 #include "machine/software.hpp"
 #include "node/observer.hpp"
+#include "node/probe.hpp"
 #include "sim/cluster.hpp"
 #include "sim/simulation.hpp"
+
+namespace weft::network {
+struct Waiter;
+}
 
 namespace weft::node {
 class Node;
@@ -30,6 +35,9 @@ struct RunOptions {
   sim::Cluster* cluster = nullptr;  ///< To spread the machine over.
   sim::Time time_limit = sim::end_of_time;
   host::Surroundings surroundings;
+  /// Takes the place of one made from the surroundings, so that it can outlive the machine.
+  std::shared_ptr<host::World> world;
+  node::Probe* probe = nullptr;  ///< With one, the machine runs on one thread.
   /// Called with the emulated time, several times a second. False interrupts the run.
   std::function<bool(sim::Time)> on_progress;
 };
@@ -60,12 +68,21 @@ class Machine {
   /// Every file that the machine was made from.
   std::vector<Path> input_files() const;
 
+  // For a debugger, which runs the machine in one partition.
+  std::uint32_t nodes() const { return fabric_->topology().nodes(); }
+  node::Node& node(std::uint32_t id) const;
+  const Software& software() const { return software_; }
+  const host::Ending& ending() const { return service_.ending(); }
+  /// The packets that cannot move now.
+  std::vector<network::Waiter> waiting_packets() const;
+  /// Ends the run when the event under way has.
+  void interrupt();
+
  private:
   struct Share;
 
   Machine(Description description, const Workload* workload, const Home& home, RunOptions options);
 
-  std::uint32_t nodes() const { return fabric_->topology().nodes(); }
   void check_host_memory() const;
   void assemble(sim::Partition& partition);
   void disassemble();
@@ -76,7 +93,7 @@ class Machine {
   sim::Time last_activity() const;
   Result count(sim::Time time) const;
   Result collect(Status status);
-  std::string describe_waiting() const;
+  std::string diagnose(Status status, const host::Ending& ending) const;
 
   Description description_;
   std::shared_ptr<const network::Fabric> fabric_;
@@ -89,6 +106,7 @@ class Machine {
   sim::Simulation simulation_;
   std::vector<std::unique_ptr<Share>> shares_;  ///< One for each of this process's partitions.
   sim::Time reached_ = 0;
+  bool interrupted_ = false;
 };
 
 }  // namespace weft::machine

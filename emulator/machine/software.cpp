@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "machine/executable.hpp"
 #include "machine/loader.hpp"
 #include "machine/node_list.hpp"
 #include "node/interfaces/designs.hpp"
@@ -24,7 +23,8 @@ std::vector<std::string> environment_of(const Workload& workload) {
 }  // namespace
 
 Software::Software(const Workload& workload, const Description& description, std::uint32_t nodes,
-                   const Home& home) {
+                   const Home& home)
+    : workload_(workload) {
   const bool has_coprocessor = node::find_design(description.node.interface).has_coprocessor;
   if (workload.bare && workload.kernel)
     throw sim::InputError("--bare runs a program with no kernel, so it cannot go with --kernel");
@@ -37,16 +37,16 @@ Software::Software(const Workload& workload, const Description& description, std
   const auto read = [this](const Path& path, std::string_view what) {
     return read_executable(files_.emplace_back(path), what);
   };
-  std::optional<Executable> kernel, firmware;
-  if (!workload.bare) kernel = read(workload.kernel.value_or(home.kernel()), "kernel");
+  if (!workload.bare) kernel_ = read(workload.kernel.value_or(home.kernel()), "kernel");
   if (workload.firmware || (has_coprocessor && !workload.bare))
-    firmware = read(workload.firmware.value_or(home.firmware()), "firmware");
+    firmware_ = read(workload.firmware.value_or(home.firmware()), "firmware");
 
   const std::vector<std::string> environment = environment_of(workload);
   const auto add_image = [&](const Path& program) {
-    images_.push_back(load({read(program, "program"), kernel ? &*kernel : nullptr,
-                            firmware ? &*firmware : nullptr, workload.arguments, environment,
-                            description.node.memory, description.seed}));
+    images_.push_back(
+        load({programs_.emplace_back(read(program, "program")), kernel_ ? &*kernel_ : nullptr,
+              firmware_ ? &*firmware_ : nullptr, workload.arguments, environment,
+              description.node.memory, description.seed}));
   };
   add_image(workload.program);
   for (const std::string& placement : workload.placements) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "machine/description.hpp"
+#include "machine/executable.hpp"
 #include "node/boot_image.hpp"
 
 namespace weft::machine {
@@ -31,12 +32,21 @@ class Software {
            const Home& home);
 
   bool empty() const { return images_.empty(); }
-  const node::BootImage& image_of(std::uint32_t node) const {
-    return images_[placement_.empty() ? 0 : placement_[node]];
-  }
+  const node::BootImage& image_of(std::uint32_t node) const { return images_[index_of(node)]; }
+  const Executable& program_of(std::uint32_t node) const { return programs_[index_of(node)]; }
+  const std::optional<Executable>& kernel() const { return kernel_; }
+  const std::optional<Executable>& firmware() const { return firmware_; }
+  const Workload& workload() const { return workload_; }
   const std::vector<Path>& files() const { return files_; }
 
  private:
+  std::size_t index_of(std::uint32_t node) const {
+    return placement_.empty() ? 0 : placement_[node];
+  }
+
+  Workload workload_;
+  std::optional<Executable> kernel_, firmware_;
+  std::deque<Executable> programs_;
   std::deque<node::BootImage> images_;
   std::vector<std::uint32_t> placement_;
   std::vector<Path> files_;

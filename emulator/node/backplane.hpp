@@ -10,6 +10,7 @@
 #include "node/interfaces/designs.hpp"
 #include "node/job_window.hpp"
 #include "node/observer.hpp"
+#include "node/probe.hpp"
 #include "sim/partition.hpp"
 
 namespace weft::node {
@@ -33,6 +34,7 @@ struct Backplane {
   std::vector<Observer*> observers = {};
   /// Shared hardware, which lives in partition 0.
   sim::MailboxId host_service, control_network;
+  Probe* probe = nullptr;
   JobWindow* window = nullptr;  ///< Only where jobs share the machine.
 
   std::uint32_t machine_nodes() const { return rails.front().fabric.topology().nodes(); }

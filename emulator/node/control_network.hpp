@@ -28,6 +28,8 @@ class ControlPort {
   /// `agreed` says that all nodes asked for the same operation.
   void finish(std::uint64_t result, bool agreed);
   std::uint64_t read_result(Processor& by) const;
+  /// Whether an operation awaits its answer.
+  bool busy() const { return busy_; }
 
  private:
   Node& node_;

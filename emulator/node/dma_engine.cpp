@@ -61,6 +61,19 @@ sim::Time DmaEngine::transfer_time(std::uint64_t bytes) const {
                                  : sim::transfer_time(bytes, node().config().dma.bandwidth);
 }
 
+Gauges DmaEngine::queue_gauges() const {
+  const auto open = std::ranges::count_if(
+      windows_, [](const Window& window) { return window.opened != sim::never; });
+  return {{"DMA sends queued on the request channel", channels_[Lane::request].sends.size(), true},
+          {"DMA sends queued on the reply channel", channels_[Lane::reply].sends.size(), true},
+          {"DMA sends done on the request channel", channels_[Lane::request].sent, false},
+          {"DMA sends done on the reply channel", channels_[Lane::reply].sent, false},
+          {"free DMA buffers", free_buffers_.size(), false},
+          {"DMA buffers partly filled", assemblies_.size(), true},
+          {"open DMA windows", static_cast<std::uint64_t>(open), true},
+          {"unread DMA completions", completions_.size(), true}};
+}
+
 void DmaEngine::check_owner(const Processor& by) const {
   if (by.number() != owner_)
     throw Misuse("the CPU touched the DMA engine, which belongs to the coprocessor");

@@ -57,6 +57,7 @@ class DmaEngine final : public Interface {
 
   std::uint64_t read_register(Processor& by, std::uint32_t offset) override;
   void write_register(Processor& by, std::uint32_t offset, std::uint64_t value) override;
+  Gauges queue_gauges() const override;
   void check_owner(const Processor& by) const;
   sim::Time transfer_time(std::uint64_t bytes) const;
 

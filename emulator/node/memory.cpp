@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace weft::node {
 
 using Kind = cpu::Region::Kind;
 
 void Memory::load() {
+  if (std::exchange(loaded_, true)) return;
   for (const BootImage::Block& block : image_.copied) write(block.begin, block.bytes);
 }
 

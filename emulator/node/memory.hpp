@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,7 @@ class Memory {
 
   const BootImage& image() const { return image_; }
 
-  /// Copies in the image's data.
+  /// Copies in the image's data, the first time that it is called.
   void load();
 
   bool contains(Address address, std::uint64_t bytes) const {
@@ -34,7 +35,15 @@ class Memory {
 
   /// The range is one that the memory `contains`.
   void read(Address address, std::span<std::byte> into) const;
-  /// The same bytes, in place if they lie in one piece, and otherwise in `copy`.
+  /// The record at any address, or nothing if it is not all in memory.
+  template <class Record>
+  std::optional<Record> peek(Address address) const {
+    if (!contains(address, sizeof(Record))) return std::nullopt;
+    Record record;
+    read(address, std::as_writable_bytes(std::span(&record, 1)));
+    return record;
+  }
+  /// The same bytes as `read` gives, in place if they lie in one piece, and otherwise in `copy`.
   std::span<const std::byte> view(Address address, std::uint64_t bytes,
                                   std::vector<std::byte>& copy) const;
   /// The range is also private.
@@ -47,6 +56,7 @@ class Memory {
   const BootImage& image_;
   std::byte* storage_;
   std::uint64_t private_blocks_ = 0;
+  bool loaded_ = false;
 };
 
 }  // namespace weft::node

@@ -43,6 +43,17 @@ std::uint64_t Node::messages() const {
   return total;
 }
 
+Gauges Node::gauges() const {
+  Gauges all;
+  for (std::size_t rail = 0; rail < backplane_.rails.size(); ++rail) {
+    for (Gauge& gauge : interfaces_[rail]->gauges()) {
+      if (backplane_.rails.size() > 1) gauge.name += fmt::format(" on interface {}", rail);
+      all.push_back(std::move(gauge));
+    }
+  }
+  return all;
+}
+
 sim::Time Node::last_activity() const {
   return std::max({last_traffic_, cpu_.time(), coprocessor_ ? coprocessor_->time() : 0});
 }
@@ -95,6 +106,7 @@ void Node::check_range(std::string_view user, Address address, std::uint64_t byt
 void Node::write_memory(Address address, std::span<const std::byte> bytes) {
   make_private(address, bytes.size());
   memory_.write(address, bytes);
+  if (backplane_.probe != nullptr) backplane_.probe->device_wrote(*this, address, bytes.size());
   cpu_.hart().cancel_reservation();
   if (coprocessor_) coprocessor_->hart().cancel_reservation();
 }
@@ -196,6 +208,9 @@ void Node::write_register(Processor& by, std::uint32_t offset, std::uint64_t val
   switch (offset) {
     case WEFT_POSTBOX:
       postbox_ = value;
+      return;
+    case WEFT_LEDGER:
+      ledger_ = value;
       return;
     case WEFT_CONTROL_VALUE:
       return control_port_.set_value(value);

@@ -35,11 +35,19 @@ class Node {
   sim::Time now() const { return backplane_.partition.now(); }
 
   Memory& memory() { return memory_; }
+  const Memory& memory() const { return memory_; }
+  Processor& cpu() { return cpu_; }
   const Processor& cpu() const { return cpu_; }
+  Processor* coprocessor() { return coprocessor_.get(); }
   const Processor* coprocessor() const { return coprocessor_.get(); }
   ServicePort& service_port() { return service_port_; }
   const ServicePort& service_port() const { return service_port_; }
   ControlPort& control_port() { return control_port_; }
+  const ControlPort& control_port() const { return control_port_; }
+  /// What the software wrote to WEFT_LEDGER, or 0.
+  Address ledger() const { return ledger_; }
+  /// Those of all its interfaces.
+  Gauges gauges() const;
   /// Messages that the node's software has sent.
   std::uint64_t messages() const;
   /// When a hart last ran or a packet last moved here.
@@ -97,6 +105,7 @@ class Node {
   std::uint64_t conditions_ = 0;
   sim::Time last_traffic_ = 0, last_event_ = 0;
   std::uint64_t postbox_ = 0;
+  Address ledger_ = 0;
   Memory memory_;
   sim::MethodHandler<Node, &Node::doorbell_arrives> doorbell_{*this};
   ServicePort service_port_{*this};

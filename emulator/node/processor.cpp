@@ -14,7 +14,7 @@ constexpr std::uint64_t timer_line = 1 << isa::interrupt_line::timer;
 constexpr std::uint64_t external_line = 1 << isa::interrupt_line::external;
 constexpr std::uint64_t external_interrupt_cause =
     isa::cause::interrupt | isa::interrupt_line::external;
-constexpr unsigned stack_register = 2, first_argument_register = 10;
+constexpr unsigned stack_register = 2, frame_register = 8, first_argument_register = 10;
 
 }  // namespace
 
@@ -35,14 +35,20 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
 
 sim::Time Processor::time() const { return node_.clock().time_of(hart_.cycle()); }
 
+CallFrame Processor::call_frame() const {
+  return {hart_.pc(), hart_.reg(isa::return_address), hart_.reg(stack_register),
+          hart_.reg(frame_register)};
+}
+
 void Processor::run() {
   if (const auto& observers = node_.backplane().observers; !observers.empty())
     meter_ = std::make_unique<HartMeter>(observers, HartId{node_.id(), number_});
   show_activity();
   if (number_ == 0) node_.memory().load();  // Only now, so that it is still in the host's cache.
   begin_stretch();
-  if (const auto trap = hart_.run(); trap && !fiber_.finishing())
-    node_.service_port().report_trap(*this, *trap);
+  Probe* probe = node_.backplane().probe;
+  const auto trap = probe != nullptr ? probe->run(node_, *this) : hart_.run();
+  if (trap && !fiber_.finishing()) node_.service_port().report_trap(*this, *trap);
   halt();
 }
 
@@ -238,6 +244,7 @@ std::uint64_t Processor::communicating_cycles() const {
 }
 
 void Processor::trap_taken(std::uint64_t cause) {
+  if (!in_machine_mode()) trapped_from_ = call_frame();
   if (cause != external_interrupt_cause || in_interrupt_) return;
   in_interrupt_ = true;
   count_communication(true);

@@ -15,6 +15,11 @@ namespace weft::node {
 
 class Node;
 
+/// The registers from which a backtrace starts.
+struct CallFrame {
+  cpu::Address pc = 0, return_address = 0, stack_pointer = 0, frame_pointer = 0;
+};
+
 /// A hart in its node: the fiber that it runs on, its timer, and its place in emulated time. The
 /// hart runs ahead of the machine, and its fiber waits at each observation point for the machine
 /// to catch up.
@@ -28,6 +33,12 @@ class Processor final : public cpu::Bus, private sim::Handler {
   const cpu::Hart& hart() const { return hart_; }
   bool in_machine_mode() const { return hart_.privilege() == cpu::Privilege::machine; }
   bool asleep() const { return state_ == State::asleep; }
+
+  CallFrame call_frame() const;
+  /// The same, except in a trap from user mode, where it is that of the interrupted program.
+  CallFrame program_frame() const {
+    return in_machine_mode() && trapped_from_.stack_pointer != 0 ? trapped_from_ : call_frame();
+  }
 
   /// The hart's own time, which is not before the machine's.
   sim::Time time() const;
@@ -89,6 +100,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
   std::uint64_t slept_cycles_ = 0;
   std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;
+  CallFrame trapped_from_;
   cpu::Hart hart_;
   sim::Fiber fiber_;  // Last, since ending it lets the hart run to a stop.
 };

@@ -24,6 +24,7 @@ class Rack {
 
   const Backplane& backplane() const { return backplane_; }
   const std::deque<Node>& nodes() const { return nodes_; }
+  Node& node(NodeId id) { return nodes_[id - first_]; }
   /// Where the host sends its replies to service calls.
   sim::MailboxId service_replies() const { return service_replies_; }
   /// Drops all further mail to and from these nodes, so that the rack can go while the run goes on.

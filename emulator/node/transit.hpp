@@ -24,6 +24,10 @@ class Transit final : private sim::Handler {
   std::uint64_t next(Processor& by);
   void forward(const Processor& by);
 
+  std::size_t packets() const {
+    return arrived_.size() + leaving_[Lane::request].size() + leaving_[Lane::reply].size();
+  }
+
  private:
   struct Held {
     network::Packet packet;

@@ -11,6 +11,11 @@
 .endm
 #define FRAME_BYTES (16 * 8)
 
+#define DWARF_RETURN 64
+#define DWARF_MSCRATCH (4096 + 0x340)
+#define DWARF_MEPC (4096 + 0x341)
+#define RA_IS_AT_SP_PLUS_64 0x10, 1, 3, 0x72, 0xc0, 0 /* DW_CFA_expression x1: DW_OP_breg2 64 */
+
         .section .text.start, "ax"
         .globl  _start
 _start: csrw    mscratch, sp
@@ -23,13 +28,25 @@ _start: csrw    mscratch, sp
         mret
 
         .balign 4
+        .type   trap_entry, @function
 trap_entry:
+        /* These directives lead a debugger's backtrace from the kernel into the program. */
+        .cfi_sections .debug_frame
+        .cfi_startproc
+        .cfi_signal_frame
+        .cfi_return_column DWARF_RETURN
+        .cfi_register DWARF_RETURN, DWARF_MEPC
         csrw    mscratch, sp
+        .cfi_def_cfa DWARF_MSCRATCH, 0
         lui     sp, %hi(stack_top - FRAME_BYTES)
         addi    sp, sp, %lo(stack_top - FRAME_BYTES)
         frame   sd
+        .cfi_escape RA_IS_AT_SP_PLUS_64
         mv      a0, sp
         call    handle_trap
         frame   ld
+        .cfi_restore ra
         csrr    sp, mscratch
         mret
+        .cfi_endproc
+        .size   trap_entry, . - trap_entry

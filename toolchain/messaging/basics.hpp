@@ -42,6 +42,7 @@ class List {
 
   bool empty() const { return first_ == nullptr; }
   T* front() const { return first_; }
+  T* const* head() const { return &first_; }
 
   void push(T& item) {
     item.next = nullptr;

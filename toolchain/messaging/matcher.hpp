@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "messaging/active_messages.hpp"
+#include "messaging/ledger.hpp"
 #include "messaging/peers.hpp"
 #include "messaging/pool.hpp"
 #include "messaging/wire.hpp"
@@ -83,6 +84,7 @@ class Matcher final : private Handlers {
   List<Request> to_accept_, to_put_;
   List<Arrival> withdrawn_;
   List<Peer> creditors_;
+  Ledger ledger_{posted_, unexpected_};
 };
 
 }  // namespace weft::messaging

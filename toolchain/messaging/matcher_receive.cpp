@@ -64,6 +64,7 @@ void Matcher::message_arrived(std::int32_t source, const void* message, std::siz
   } else {
     const Transfer& transfer = *static_cast<const Transfer*>(data);
     Request& request = *transfer.send;
+    ledger_.remove_offer(request);
     if (envelope.kind == Kind::withdrawn) return finish(request, Outcome::cancelled);
     if (transfer.bytes == 0) return finish(request, Outcome::ok);
     request.progress = transfer.bytes;
@@ -151,6 +152,7 @@ void Matcher::receive_waiting(Request& request, Arrival& arrival) {
 void Matcher::probe(Request& request) {
   Arrival** place = unexpected_.find(
       [&](const Arrival& waiting) { return matches(request, waiting.source, waiting.envelope); });
+  ledger_.note_probe(request, *place != nullptr);
   if (*place == nullptr) return finish(request, Outcome::not_found);
   describe(request, (*place)->source, (*place)->envelope, (*place)->data());
   if (request.operation == Operation::claim) request.handle = unexpected_.remove(place);

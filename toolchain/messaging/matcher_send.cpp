@@ -38,6 +38,7 @@ void Matcher::send(Request& request) {
   Request& offered = standard && request.bytes < hold_below_ && held_sends_ < most_held_sends
                          ? hold(request)
                          : request;
+  ledger_.add_offer(offered);
   transmit(peer, envelope_of(Kind::offer, offered), {&offered, offered.bytes});
 }
 

@@ -107,8 +107,8 @@ Lease JobRun::prepare(std::uint32_t job, std::function<void()> on_end) {
   return {
       {},
       std::make_unique<Software>(file_.jobs[job].workload, description, nodes, home_),
-      std::make_unique<host::Service>(
-          surroundings, host::Service::Wiring{nodes, description.seed, delay, std::move(on_end)})};
+      std::make_unique<host::Service>(std::make_shared<host::World>(surroundings, description.seed),
+                                      host::Service::Wiring{nodes, delay, std::move(on_end)})};
 }
 
 JobsResult JobRun::run(Listener listener) {

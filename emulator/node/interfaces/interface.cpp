@@ -43,6 +43,14 @@ void Interface::write(Processor& by, std::uint32_t offset, std::uint64_t value) 
   write_register(by, offset, value);
 }
 
+Gauges Interface::gauges() const {
+  Gauges all = queue_gauges();
+  all.push_back({"lanes on which the network holds a packet that the node has no room for",
+                 std::uint64_t{refused_[Lane::request]} + refused_[Lane::reply], true});
+  if (transit_) all.push_back({"packets to forward", transit_->packets(), true});
+  return all;
+}
+
 void Interface::set_conditions(std::uint64_t bits, bool raised) {
   node_.set_conditions(bits << condition_shift_, raised);
 }

@@ -8,6 +8,7 @@
 #include "isa/devices.h"
 #include "network/network.hpp"
 #include "node/backplane.hpp"
+#include "node/gauge.hpp"
 
 namespace weft::node {
 
@@ -35,6 +36,7 @@ class Interface : private network::Endpoint, private sim::Handler {
   void write(Processor& by, std::uint32_t offset, std::uint64_t value);
 
   std::uint64_t messages() const { return messages_; }
+  Gauges gauges() const;
 
  protected:
   /// A destination that has been checked.
@@ -50,6 +52,8 @@ class Interface : private network::Endpoint, private sim::Handler {
   virtual bool has_room_for(const network::Packet& packet) = 0;
   virtual void receive(const network::Packet& packet) = 0;
   virtual void resume_sending(Lane lane) = 0;
+  /// Those of the design's own queues.
+  virtual Gauges queue_gauges() const = 0;
 
   Node& node() const { return node_; }
   std::uint32_t packet_bytes() const { return packet_bytes_; }

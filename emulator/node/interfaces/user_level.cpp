@@ -80,6 +80,15 @@ class Fifos final : public Interface {
     }
   }
 
+  Gauges queue_gauges() const override {
+    return {{"packets that each FIFO can hold", depth_, false},
+            {"unsent packets in the request FIFO", sending_[Lane::request].packets.size(), true},
+            {"unsent packets in the reply FIFO", sending_[Lane::reply].packets.size(), true},
+            {"unread packets in the request FIFO", receiving_[Lane::request].packets, true},
+            {"unread packets in the reply FIFO", receiving_[Lane::reply].packets, true},
+            {"words of a packet not yet ended", draft_.size(), true}};
+  }
+
   void write_word(std::uint64_t word) {
     if (draft_.size() == packet_words_)
       throw Misuse("FIFO overrun: more words were written than a packet holds");

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "machine/diagnosis/symbols.hpp"
+#include "node/memory.hpp"
+#include "node/processor.hpp"
+
+namespace weft::machine::diagnosis {
+
+/// The pc of each call under way, the innermost first.
+using Stack = std::vector<Address>;
+
+/// Walks and names the stacks of one executable. It remembers what it learns of each pc, since most
+/// nodes stop at the same few.
+class Backtracer {
+ public:
+  explicit Backtracer(std::string_view executable) : symbols_(executable) {}
+
+  /// Empty if the pc is neither in this executable nor called from it.
+  Stack unwind(const node::Memory& memory, node::CallFrame frame);
+  /// A line a call, as far out as `main`. Of the calls inside weft's libraries, only the one that
+  /// the program made is shown.
+  const std::string& describe(const Stack& stack);
+
+ private:
+  const std::optional<FrameRule>& rule_at(const node::Memory& memory, Address pc);
+  std::vector<Location> locate(const Stack& stack) const;
+
+  Symbols symbols_;
+  std::unordered_map<Address, std::optional<FrameRule>> rules_;
+  std::map<Stack, std::string> descriptions_;
+};
+
+}  // namespace weft::machine::diagnosis
