@@ -4,6 +4,7 @@
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
 #include "cli/program_options.hpp"
+#include "cli/runner.hpp"
 #include "cli/terminal.hpp"
 #include "report/run_report.hpp"
 #include "report/trace.hpp"
@@ -23,6 +24,7 @@ class Run final : public Command {
                    "weft run -n 64 --set node.interface=user-level --report run.json ./ring 10",
                    "weft run -m ncube2 --time-limit 2s ./solver input.dat"}};
     syntax.add(program_.options());
+    syntax.add(debug_.options());
     syntax.add({text_option("--report", "FILE", report_, "Write the results as JSON"),
                 text_option("--trace", "FILE", trace_path_, "Write a trace for Perfetto"),
                 flag("-q,--quiet", quiet_, "Print no summary")});
@@ -36,7 +38,9 @@ class Run final : public Command {
     program_.run.threads = machine_.threads;
     program_.run.cluster = &cluster();
     connect_terminal();
-    machine::Machine machine(machine_.describe(), program_.workload, home(), program_.run);
+    if (debug_.gdb_port && trace_path_) throw sim::InputError("--trace cannot go with --gdb");
+    Runner runner(debug_, machine_.describe(), program_.workload, home(), program_.run);
+    machine::Machine& machine = runner.machine();
 
     std::vector<Path> in_use = machine.input_files();
     std::optional<OutputFile> report;
@@ -50,7 +54,7 @@ class Run final : public Command {
     }
 
     catch_interrupt();
-    const machine::Result result = machine.run();
+    const machine::Result result = runner.run(in_use, gdb_operator());
     progress_.clear();
     if (report) {
       report->write(report::run_json(result).pretty());
@@ -68,6 +72,16 @@ class Run final : public Command {
   }
 
  private:
+  host::gdb::Operator gdb_operator() {
+    return {
+        [](const std::string& text) { std::fputs(report::as_diagnostic(text).c_str(), stderr); },
+        [this] {
+          progress_.clear();
+          flush_output();
+          return !interrupted();
+        }};
+  }
+
   void connect_terminal() {
     host::Terminal& terminal = program_.run.surroundings.terminal;
     terminal.write = [this](host::Stream stream, std::string_view text) {
@@ -92,6 +106,7 @@ class Run final : public Command {
 
   MachineOptions machine_;
   ProgramOptions program_;
+  DebugOptions debug_;
   std::optional<Path> report_, trace_path_;
   std::optional<report::Trace> trace_;
   bool quiet_ = false, in_mid_line_ = false;

@@ -1,1 +1,1 @@
-weft_layer(host weft_sim)
+weft_layer(host weft_sim weft_isa)

@@ -1,0 +1,140 @@
+#include "debugger/log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "debugger/bus_tap.hpp"
+#include "debugger/harts.hpp"
+#include "isa/disassembler.hpp"
+
+namespace weft::debugger {
+namespace {
+
+constexpr std::pair<Address, std::string_view> device_registers[] = {
+#include "register_names.inc"
+};
+
+std::string device_name(Address address) {
+  const Address offset = address - WEFT_DEVICE_BASE;
+  const Address page = offset % WEFT_MACHINE_BLOCK / WEFT_DEVICE_PAGE;
+  const Address interface = page == 0 ? 0 : page - 1;
+  for (const auto& [known, name] : device_registers) {
+    if (known != offset - interface * WEFT_DEVICE_PAGE) continue;
+    return interface == 0 ? std::string(name) : fmt::format("{}[{}]", name, interface);
+  }
+  return fmt::format("{:#x}", address);
+}
+
+std::string trap_name(std::uint64_t cause) {
+  using namespace isa::cause;
+  namespace line = isa::interrupt_line;
+  constexpr std::pair<std::uint64_t, std::string_view> names[] = {
+      {fetch_fault, "instruction access fault"},
+      {illegal_instruction, "illegal instruction"},
+      {breakpoint, "breakpoint"},
+      {misaligned_load, "misaligned load"},
+      {load_fault, "load access fault"},
+      {misaligned_store, "misaligned store"},
+      {store_fault, "store access fault"},
+      {user_call, "system call"},
+      {machine_call, "call from machine mode"},
+      {interrupt | line::timer, "timer interrupt"},
+      {interrupt | line::external, "external interrupt"}};
+  for (const auto& [known, name] : names) {
+    if (known == cause) return std::string(name);
+  }
+  return fmt::format("cause {:#x}", cause);
+}
+
+}  // namespace
+
+class Log::Tap final : public BusTap {
+ public:
+  Tap(Log& log, const node::Node& node, node::Processor& processor)
+      : BusTap(processor.hart().state()), log_(log), node_(node), processor_(processor) {}
+
+  void note_instruction() {
+    if (!is_on()) return;
+    const Address pc = processor_.hart().pc();
+    if (const std::optional<std::uint32_t> encoding = encoding_at(node_, pc))
+      line(isa::disassemble(*encoding, pc));
+  }
+
+  void note_trap(std::uint64_t cause) {
+    constexpr unsigned call_number = 17;
+    if (!log_.choice_.traps || !is_on()) return;
+    line(cause == isa::cause::user_call
+             ? fmt::format("trap: {} {}", trap_name(cause), processor_.hart().reg(call_number))
+             : "trap: " + trap_name(cause));
+  }
+
+  void trap_taken(std::uint64_t cause) override {
+    note_trap(cause);
+    BusTap::trap_taken(cause);
+  }
+
+  void trap_returned() override {
+    if (log_.choice_.traps && is_on())
+      line(fmt::format("trap returns to {:#x}", processor_.hart().state().mepc));
+    BusTap::trap_returned();
+  }
+
+  bool read_device(Address address, unsigned bytes, std::uint64_t& value) override {
+    const bool allowed = BusTap::read_device(address, bytes, value);
+    return note_access("read", address, value, allowed);
+  }
+
+  bool write_device(Address address, unsigned bytes, std::uint64_t value) override {
+    return note_access("write", address, value, BusTap::write_device(address, bytes, value));
+  }
+
+ private:
+  bool is_on() const {
+    const sim::Time time = processor_.time();
+    // A hart that is stopping is only being taken down, after the run.
+    return time >= log_.choice_.from && time < log_.choice_.until && !log_.failure_ &&
+           !processor_.hart().state().stopping;
+  }
+
+  bool note_access(std::string_view verb, Address address, std::uint64_t value, bool allowed) {
+    if (log_.choice_.devices && is_on())
+      line(fmt::format("{} {} = {:#x}{}", verb, device_name(address), value,
+                       allowed ? "" : ", refused"));
+    return allowed;
+  }
+
+  void line(std::string_view what) {
+    try {
+      log_.write_(fmt::format("{:>12} ps  {}  {} {:#08x}  {}\n", processor_.time(),
+                              hart_name(node_.id(), processor_.number()),
+                              processor_.in_machine_mode() ? 'M' : 'U', processor_.hart().pc(),
+                              what));
+    } catch (...) {
+      log_.failure_ = std::current_exception();
+    }
+  }
+
+  Log& log_;
+  const node::Node& node_;
+  const node::Processor& processor_;
+};
+
+std::optional<cpu::Trap> Log::run(node::Node& node, node::Processor& processor) {
+  cpu::Hart& hart = processor.hart();
+  if (!choice_.nodes.empty() && !std::ranges::binary_search(choice_.nodes, node.id()))
+    return hart.run();
+  Tap tap(*this, node, processor);
+  std::optional<cpu::Trap> trap;
+  while (choice_.instructions && processor.time() < choice_.until && !trap &&
+         !hart.state().stopping) {
+    tap.note_instruction();
+    trap = hart.step();
+  }
+  if (!trap && !hart.state().stopping) trap = hart.run();
+  if (trap) tap.note_trap(trap->cause);
+  return trap;
+}
+
+}  // namespace weft::debugger

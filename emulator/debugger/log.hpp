@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "node/probe.hpp"
+#include "sim/time.hpp"
+
+namespace weft::debugger {
+
+/// Writes a line for each instruction, trap or device access of some nodes.
+class Log final : public node::Probe {
+ public:
+  struct Choice {
+    bool instructions = false, traps = false, devices = false;
+    std::vector<std::uint32_t> nodes;  ///< In order. Empty for all.
+    sim::Time from = 0, until = sim::never;
+  };
+
+  explicit Log(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  /// Before the run.
+  void choose(Choice choice) { choice_ = std::move(choice); }
+
+  std::optional<cpu::Trap> run(node::Node& node, node::Processor& processor) override;
+
+  /// Throws whatever writing has thrown. That cannot be done from a hart's fiber.
+  void check() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  class Tap;
+
+  Choice choice_;
+  std::function<void(std::string_view)> write_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace weft::debugger
