@@ -3,11 +3,14 @@
 #include "cli/commands.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
+#include "cli/page_output.hpp"
 #include "cli/program_options.hpp"
 #include "cli/terminal.hpp"
 #include "machine/study.hpp"
 #include "node/interfaces/designs.hpp"
 #include "report/comparison.hpp"
+#include "report/comparison_page.hpp"
+#include "report/run_page.hpp"
 #include "report/run_report.hpp"
 #include "sim/threads.hpp"
 
@@ -44,7 +47,8 @@ class Compare final : public Command {
                    "weft compare -n 16 --vary machine=ncube2,cm5,paragon --csv ./solver"}};
     syntax.add(
         {list_option("--vary", "KEY=A,B,C", variations_,
-                     "A machine-file key, nodes or machine; by default, the three interfaces")});
+                     "A machine-file key, nodes or machine; by default, the three interfaces"),
+         page_.option()});
     syntax.add(format_options(format_));
     syntax.add(program_.options());
     return syntax;
@@ -57,7 +61,14 @@ class Compare final : public Command {
     if (variations_.empty())
       variations_.push_back(fmt::format("node.interface={}", fmt::join(node::design_names(), ",")));
     std::vector<machine::Case> cases = machine::plan_study(machine_.choice, variations_, home());
+    const bool writes_page = page_.wanted() && cluster().is_first();
+    if (writes_page) {
+      std::vector<Path> in_use = machine::input_files(cases, program_.workload, home());
+      page_.open(in_use);
+    }
     run_cases(cases);
+    if (writes_page)
+      page_.write(report::comparison_page(cases, report::page_title(program_.workload)));
     print(format_ == Format::json  ? report::comparison_json(cases).pretty()
           : format_ == Format::csv ? report::comparison_sheet(cases).csv()
                                    : report::comparison_table(cases).text());
@@ -83,6 +94,7 @@ class Compare final : public Command {
   MachineOptions machine_;
   ProgramOptions program_;
   std::vector<std::string> variations_;
+  PageOutput page_;
   Format format_ = Format::table;
 };
 

@@ -4,10 +4,10 @@
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
 #include "cli/program_options.hpp"
+#include "cli/run_views.hpp"
 #include "cli/runner.hpp"
 #include "cli/terminal.hpp"
 #include "report/run_report.hpp"
-#include "report/trace.hpp"
 
 namespace weft::cli {
 namespace {
@@ -24,9 +24,9 @@ class Run final : public Command {
                    "weft run -n 64 --set node.interface=user-level --report run.json ./ring 10",
                    "weft run -m ncube2 --time-limit 2s ./solver input.dat"}};
     syntax.add(program_.options());
+    syntax.add(views_.options());
     syntax.add(debug_.options());
     syntax.add({text_option("--report", "FILE", report_, "Write the results as JSON"),
-                text_option("--trace", "FILE", trace_path_, "Write a trace for Perfetto"),
                 flag("-q,--quiet", quiet_, "Print no summary")});
     return syntax;
   }
@@ -45,13 +45,9 @@ class Run final : public Command {
     std::vector<Path> in_use = machine.input_files();
     std::optional<OutputFile> report;
     if (report_ && cluster().is_first()) report.emplace(*report_, in_use);
-    std::optional<OutputFile> trace_file;
-    if (trace_path_) {
-      if (cluster().size() > 1)
-        throw sim::InputError("--trace needs the whole run in one process; use --threads instead");
-      OutputFile& file = trace_file.emplace(*trace_path_, in_use);
-      trace_.emplace(machine, [&file](std::string_view text) { file.write(text); });
-    }
+    if (views_.wanted() && cluster().size() > 1)
+      throw sim::InputError("--html and --trace need the whole run in one process; use --threads");
+    views_.start(machine, program_.workload, in_use);
 
     catch_interrupt();
     const machine::Result result = runner.run(in_use, gdb_operator());
@@ -60,10 +56,7 @@ class Run final : public Command {
       report->write(report::run_json(result).pretty());
       report->commit();
     }
-    if (trace_ && trace_file) {
-      trace_->finish();
-      trace_file->commit();
-    }
+    views_.finish(result);
     flush_output();
     std::fputs(
         (quiet_ ? report::as_diagnostic(result.message) : report::run_summary(result)).c_str(),
@@ -86,6 +79,7 @@ class Run final : public Command {
     host::Terminal& terminal = program_.run.surroundings.terminal;
     terminal.write = [this](host::Stream stream, std::string_view text) {
       progress_.clear();
+      views_.add_output(text);
       in_mid_line_ = !text.ends_with('\n');
       if (stream == host::Stream::output) return print(text);
       flush_output();
@@ -100,15 +94,15 @@ class Run final : public Command {
       flush_output();
       if (!in_mid_line_ && !quiet_)
         progress_.show(sim::format_rounded(time, sim::Unit::picoseconds) + " emulated");
-      return !interrupted() && !(trace_ && trace_->failed());
+      return !interrupted() && !views_.failed();
     };
   }
 
   MachineOptions machine_;
   ProgramOptions program_;
+  RunViews views_;
   DebugOptions debug_;
-  std::optional<Path> report_, trace_path_;
-  std::optional<report::Trace> trace_;
+  std::optional<Path> report_;
   bool quiet_ = false, in_mid_line_ = false;
   ProgressLine progress_;
 };

@@ -200,6 +200,16 @@ std::vector<Case> plan_study(const MachineChoice& base, const std::vector<std::s
   return cases;
 }
 
+std::vector<Path> input_files(const std::vector<Case>& cases, const Workload& workload,
+                              const Home& home) {
+  Description first = cases.front().description;
+  const std::uint32_t nodes = first.resolve(network::lanes)->topology().nodes();
+  std::vector<Path> files = Software(workload, first, nodes, home).files();
+  for (const Case& run : cases)
+    files.insert(files.end(), run.description.files.begin(), run.description.files.end());
+  return files;
+}
+
 void run_study(std::vector<Case>& cases, const Workload& workload, const Home& home,
                const RunOptions& options, std::uint32_t workers,
                const std::function<bool(std::size_t)>& keep_going) {

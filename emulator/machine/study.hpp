@@ -25,6 +25,10 @@ struct Case {
 std::vector<Case> plan_study(const MachineChoice& base, const std::vector<std::string>& variations,
                              const Home& home);
 
+/// Every file that the cases are made from. Throws an InputError.
+std::vector<Path> input_files(const std::vector<Case>& cases, const Workload& workload,
+                              const Home& home);
+
 /// Runs the cases, `workers` at a time. Each reads the same input. They change files one after
 /// another, in order. `keep_going` is told how many have finished, from any thread but one at a
 /// time.

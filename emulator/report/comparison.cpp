@@ -15,10 +15,6 @@ using machine::Result;
 using machine::Status;
 using Row = std::vector<std::string>;
 
-struct Scaling {
-  double speedup, efficiency;
-};
-
 bool varies_nodes(const std::vector<Case>& cases) {
   return std::ranges::any_of(
       cases, [&](const Case& run) { return run.result.nodes != cases.front().result.nodes; });
@@ -26,11 +22,22 @@ bool varies_nodes(const std::vector<Case>& cases) {
 
 bool differs_only_in_size(const Case& a, const Case& b) {
   return std::ranges::equal(a.varied, b.varied, [](const auto& x, const auto& y) {
-    return x == y || x.first == "nodes" || x.first == "topology";
+    return x == y || sets_size(x.first);
   });
 }
 
-/// Against the smallest machine that is otherwise the same.
+/// The varied keys or their values, followed by `rest`.
+Row row_of(const Case& run, bool keys, const Row& rest) {
+  Row row;
+  for (const auto& [key, value] : run.varied) row.push_back(keys ? key : value);
+  row.insert(row.end(), rest.begin(), rest.end());
+  return row;
+}
+
+}  // namespace
+
+bool sets_size(std::string_view key) { return key == "nodes" || key == "topology"; }
+
 std::optional<Scaling> scaling_of(const Case& run, const std::vector<Case>& cases) {
   const Result* base = &run.result;
   bool has_other_size = false;
@@ -43,16 +50,6 @@ std::optional<Scaling> scaling_of(const Case& run, const std::vector<Case>& case
   const double speedup = static_cast<double>(base->time) / static_cast<double>(run.result.time);
   return Scaling{speedup, speedup * base->nodes / run.result.nodes};
 }
-
-/// The varied keys or their values, followed by `rest`.
-Row row_of(const Case& run, bool keys, const Row& rest) {
-  Row row;
-  for (const auto& [key, value] : run.varied) row.push_back(keys ? key : value);
-  row.insert(row.end(), rest.begin(), rest.end());
-  return row;
-}
-
-}  // namespace
 
 Table comparison_table(const std::vector<Case>& cases) {
   const bool scales = std::ranges::any_of(

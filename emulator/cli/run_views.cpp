@@ -1,0 +1,31 @@
+#include "cli/run_views.hpp"
+
+namespace weft::cli {
+
+std::vector<Option> RunViews::options() {
+  return {page_file_.option(),
+          text_option("--trace", "FILE", trace_path_, "Write a trace for ui.perfetto.dev")};
+}
+
+void RunViews::start(machine::Machine& machine, const machine::Workload& workload,
+                     std::vector<Path>& in_use) {
+  page_file_.open(in_use);
+  if (page_file_.wanted()) page_.emplace(machine, report::page_title(workload));
+  if (!trace_path_) return;
+  OutputFile& file = trace_file_.emplace(*trace_path_, in_use);
+  trace_.emplace(machine, [&file](std::string_view text) { file.write(text); });
+}
+
+void RunViews::add_output(std::string_view text) {
+  if (page_) page_->add_output(text);
+}
+
+void RunViews::finish(const machine::Result& result) {
+  if (trace_ && trace_file_) {
+    trace_->finish();
+    trace_file_->commit();
+  }
+  if (page_) page_file_.write(page_->page(result));
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/page_output.hpp"
+#include "machine/machine.hpp"
+#include "report/run_page.hpp"
+#include "report/trace.hpp"
+
+namespace weft::cli {
+
+/// The --trace and --html options of `weft run`.
+class RunViews {
+ public:
+  std::vector<Option> options();
+  bool wanted() const { return trace_path_ || page_file_.wanted(); }
+
+  /// Opens the files, and starts to observe `machine`, which has not yet run.
+  void start(machine::Machine& machine, const machine::Workload& workload,
+             std::vector<Path>& in_use);
+  void add_output(std::string_view text);
+  /// Whether a file could not be written, so that the run may as well stop.
+  bool failed() const { return trace_ && trace_->failed(); }
+  void finish(const machine::Result& result);
+
+ private:
+  std::optional<Path> trace_path_;
+  std::optional<OutputFile> trace_file_;
+  std::optional<report::Trace> trace_;
+  PageOutput page_file_;
+  std::optional<report::RunPage> page_;
+};
+
+}  // namespace weft::cli

@@ -1,0 +1,106 @@
+#include "report/network_charts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/topology_layout.hpp"
+
+namespace weft::report {
+namespace {
+
+using network::Channel;
+using network::ChannelCount;
+using network::Statistics;
+using network::Topology;
+
+/// A hypercube of 4,096 nodes has 49,152. More would make the page large and slow.
+constexpr std::uint32_t most_drawn_ports = 1 << 16;
+constexpr std::size_t listed_channels = 20, most_latency_bins = 64;
+
+Json rounded(double coordinate) { return std::round(100 * coordinate) / 100; }
+
+std::uint64_t flits_leaving(const Statistics& statistics, Channel output) {
+  const auto found =
+      std::ranges::lower_bound(statistics.channels, ChannelCount{output.router, output.port, 0});
+  const bool used = found != statistics.channels.end() && found->router == output.router &&
+                    found->port == output.port;
+  return used ? found->flits : 0;
+}
+
+Json drawing_json(const Topology& topology, const Statistics& statistics, double capacity) {
+  const TopologyLayout layout = lay_out(topology);
+  Json marks = Json::array(), links = Json::array();
+  for (const TopologyLayout::Mark& mark : layout.marks) {
+    marks.push(std::vector<Json>{mark.router, rounded(mark.at.x), rounded(mark.at.y),
+                                 topology.is_bus(mark.router)});
+  }
+  for (const TopologyLayout::Link& link : layout.links) {
+    links.push(
+        std::vector<Json>{link.output.router, link.input.router, rounded(link.from.x),
+                          rounded(link.from.y), rounded(link.to.x), rounded(link.to.y),
+                          rounded(link.bulge), flits_leaving(statistics, link.output),
+                          link.two_way ? Json(flits_leaving(statistics, link.input)) : Json()});
+  }
+  return Json::object(
+             {{"nodes", topology.nodes()},
+              {"capacity", capacity},
+              {"box", std::vector{layout.least.x, layout.least.y, layout.most.x, layout.most.y}}})
+      .set("marks", std::move(marks))
+      .set("links", std::move(links));
+}
+
+BarChart busiest_channels(const Topology& topology, const Statistics& statistics, double capacity) {
+  const auto name = [&](network::RouterId router) {
+    return fmt::format("{} {}", router < topology.nodes() ? "node" : "switch", router);
+  };
+  std::vector<ChannelCount> busiest(std::min(listed_channels, statistics.channels.size()));
+  std::ranges::partial_sort_copy(statistics.channels, busiest, std::greater(), &ChannelCount::flits,
+                                 &ChannelCount::flits);
+  BarChart chart{{"share of the time busy", Axis::Unit::fraction}, {}, {{"busy", {}}}};
+  for (const ChannelCount& channel : busiest) {
+    chart.labels.push_back(fmt::format("{} → {}", name(channel.router),
+                                       name(topology.ports(channel.router)[channel.port].router)));
+    chart.series.front().values.push_back(static_cast<double>(channel.flits) / capacity);
+  }
+  return chart;
+}
+
+}  // namespace
+
+void add_link_loads(Page& page, const network::Fabric& fabric, const Statistics& statistics,
+                    sim::Cycle cycles, const std::string& occasion) {
+  const Topology& topology = fabric.topology();
+  const std::string title = "Load on the links" + occasion;
+  // The flits that a channel would have carried, had it always been busy.
+  const auto capacity =
+      static_cast<double>(std::max<sim::Cycle>(cycles / fabric.timing().period, 1));
+  if (topology.port_index(topology.routers()) > most_drawn_ports) {
+    page.add({title, "The network is too large to draw. These are its busiest channels."},
+             busiest_channels(topology, statistics, capacity));
+    return;
+  }
+  page.add_section({title, "Each link has the colour of its busier direction. Scroll to zoom."},
+                   "topology", drawing_json(topology, statistics, capacity));
+}
+
+void add_latencies(Page& page, const network::Histogram& latency, const std::string& occasion) {
+  const std::uint64_t width = latency.most() / most_latency_bins + 1;
+  std::vector<std::uint64_t> counts(latency.most() / width + 1);
+  for (const network::Histogram::Bin& bin : latency.bins()) counts[bin.least / width] += bin.count;
+  const auto marker = [&](const char* name, double percent) {
+    return Json::object({{"name", name}, {"value", latency.percentile(percent)}});
+  };
+  page.add_section({"Packet latency" + occasion,
+                    "Until a packet's tail has arrived, queueing at its source included."},
+                   "histogram",
+                   Json::object({{"label", "network cycles"},
+                                 {"things", "packets"},
+                                 {"width", width},
+                                 {"counts", counts},
+                                 {"markers", std::vector{marker("median", 50),
+                                                         marker("99th percentile", 99)}}}));
+}
+
+}  // namespace weft::report

@@ -1,0 +1,158 @@
+#include "report/run_page.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "report/network_charts.hpp"
+#include "report/run_report.hpp"
+#include "sim/quantity.hpp"
+
+namespace weft::report {
+namespace {
+
+using machine::Result;
+
+constexpr std::size_t kept_output_bytes = 1 << 16;  // At each end.
+constexpr std::size_t listed_functions = 14;
+
+// A share of a bin is one character, from `zero_digit` for none to `whole_digit` more for all.
+constexpr int zero_digit = '?', whole_digit = 63;
+
+void add_figures(Page& page, const Result& result) {
+  const machine::CpuCycles& cpu = result.cpu;
+  page.add_figure("status", status_name(result.status));
+  page.add_figure("emulated time", sim::format_rounded(result.time, sim::Unit::picoseconds));
+  page.add_figure("nodes", grouped(result.nodes));
+  page.add_figure("instructions", grouped(result.instructions));
+  page.add_figure("messages", grouped(result.messages));
+  page.add_figure("computing", percent(cpu.computing, cpu.total()));
+  page.add_figure("communicating", percent(cpu.communicating, cpu.total()));
+  page.add_figure("waiting", percent(cpu.waiting, cpu.total()));
+}
+
+std::string row_digits(const std::vector<Timeline::Bin>& row, std::uint32_t harts,
+                       sim::Cycle bin_cycles, sim::Cycle end) {
+  std::string digits;
+  for (std::size_t bin = 0; bin * bin_cycles < end; ++bin) {
+    const double whole = static_cast<double>(std::min(bin_cycles, end - bin * bin_cycles)) * harts;
+    for (const std::uint64_t cycles : bin < row.size() ? row[bin] : Timeline::Bin{}) {
+      const double share = std::min(static_cast<double>(cycles) / whole, 1.0);
+      digits += static_cast<char>(zero_digit + std::lround(whole_digit * share));
+    }
+  }
+  return digits;
+}
+
+void add_timeline(Page& page, const Recording& recording, sim::Clock clock, sim::Time time) {
+  const NodeGroups& groups = recording.timeline_groups();
+  const sim::Cycle end = std::max<sim::Cycle>(clock.cycle_from(time), 1);
+  Timeline timeline = recording.timeline();
+  timeline.cover(end);
+  std::vector<std::string> rows;
+  for (const std::vector<Timeline::Bin>& row : timeline.rows()) {
+    const std::uint32_t first =
+        static_cast<std::uint32_t>(rows.size()) % groups.count * groups.size;
+    rows.push_back(
+        row_digits(row, std::min(groups.size, groups.nodes - first), timeline.bin_cycles(), end));
+  }
+  std::vector<std::string> harts{"CPU", "coprocessor"};
+  harts.resize(recording.harts());
+  const std::string note = fmt::format(
+      "What the CPUs did{}{}. Scroll to zoom, and drag to move.",
+      groups.size == 1 ? "" : fmt::format(", mixed for {} nodes a row", grouped(groups.size)),
+      harts.size() == 1 ? "" : ", with the coprocessors under them");
+  page.add_section(
+      {"Timeline", note, true}, "timeline",
+      Json::object({{"nodes", groups.nodes},
+                    {"nodesPerRow", groups.size},
+                    {"harts", harts},
+                    {"end", clock.time_of(end)},
+                    {"binTime", clock.time_of(timeline.bin_cycles())},
+                    {"digits", Json::object({{"zero", zero_digit}, {"whole", whole_digit}})},
+                    {"rows", rows}}));
+}
+
+void add_matrix(Page& page, const Recording& recording) {
+  const NodeGroups& groups = recording.matrix_groups();
+  const std::string note =
+      fmt::format("Bytes delivered, with the messaging library's headers{}.",
+                  groups.size == 1 ? "" : fmt::format(", {} nodes a row", grouped(groups.size)));
+  page.add_section({"Who sent to whom", note}, "matrix",
+                   Json::object({{"nodes", groups.nodes},
+                                 {"nodesPerCell", groups.size},
+                                 {"bytes", recording.bytes_sent()}}));
+}
+
+void add_functions(Page& page, const Recording& recording) {
+  using Function = std::pair<std::string, std::uint64_t>;
+  std::vector<Function> functions;
+  double total = 0;
+  for (const auto& [name, cycles] : recording.cycles_of_functions()) {
+    functions.emplace_back(name, cycles);
+    total += static_cast<double>(cycles);
+  }
+  std::ranges::stable_sort(functions, std::greater(), &Function::second);
+  functions.resize(std::min(functions.size(), listed_functions));
+  BarChart chart{{"share of the busy cycles", Axis::Unit::fraction}, {}, {{"cycles", {}}}};
+  for (const auto& [name, cycles] : functions) {
+    chart.labels.push_back(name);
+    chart.series.front().values.push_back(static_cast<double>(cycles) / total);
+  }
+  page.add({"Functions", "Where all harts spent their cycles, by sampling, without callees."},
+           chart);
+}
+
+}  // namespace
+
+RunPage::RunPage(machine::Machine& machine, std::string title)
+    : machine_(machine), title_(std::move(title)) {
+  machine.observe([&]() -> node::Observer& { return recordings_.emplace_back(machine); });
+}
+
+void RunPage::add_output(std::string_view text) {
+  output_bytes_ += text.size();
+  const std::size_t room = std::min(kept_output_bytes - output_head_.size(), text.size());
+  output_head_ += text.substr(0, room);
+  output_tail_ += text.substr(room);
+  if (output_tail_.size() > 2 * kept_output_bytes)
+    output_tail_.erase(0, output_tail_.size() - kept_output_bytes);
+}
+
+std::string RunPage::output() const {
+  const std::uint64_t omitted = output_bytes_ - output_head_.size() - output_tail_.size();
+  return output_head_ +
+         (omitted == 0 ? "" : fmt::format("\n[{} bytes are left out]\n", grouped(omitted))) +
+         output_tail_;
+}
+
+Page RunPage::page(const Result& result) const {
+  const machine::Description& description = machine_.description();
+  Recording whole(machine_);
+  for (const Recording& part : recordings_) whole.merge(part);
+
+  Page page(title_, fmt::format("{} · {} · {} nodes", result.topology, result.interface,
+                                sim::format_rounded(description.node.clock, sim::Unit::hertz)));
+  add_figures(page, result);
+  if (!result.message.empty()) page.add_text({"What went wrong", "", true}, result.message);
+  add_timeline(page, whole, sim::Clock(description.node.clock), result.time);
+  const sim::Cycle cycles = machine_.fabric().clock().cycle_from(result.time);
+  add_link_loads(page, machine_.fabric(), result.network, cycles);
+  if (result.network.packets != 0) {
+    add_matrix(page, whole);
+    add_latencies(page, result.network.latency);
+  }
+  add_functions(page, whole);
+  if (output_bytes_ != 0) page.add_text({"Output", "", true}, output());
+  return page;
+}
+
+std::string page_title(const machine::Workload& workload) {
+  std::string title = workload.program.filename();
+  for (const std::string& argument : workload.arguments) title += ' ' + argument;
+  return title;
+}
+
+}  // namespace weft::report
