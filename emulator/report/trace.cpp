@@ -49,19 +49,20 @@ std::string track_name(unsigned number, std::string_view device) {
                      channels.at((number - hart_tracks) % rail_tracks));
 }
 
-/// The same at both ends of an arrow. A serial number comes round again only long after its use.
-std::uint64_t arrow_id(const Transfer& transfer, NodeId receiver) {
-  constexpr std::uint64_t serials = 1 << 18, nodes = network::most_nodes;
-  const std::uint64_t pair = transfer.source * nodes + receiver;
-  return (pair * WEFT_MOST_INTERFACES + transfer.rail) * serials + transfer.serial % serials;
+/// The same at both ends of an arrow. A DMA packet's header has room for 24 bits of the serial.
+std::uint64_t arrow_id(const Transfer& transfer, NodeId receiver, std::uint64_t nodes) {
+  const std::uint64_t serial = transfer.serial % (1 << 24);
+  return ((serial * WEFT_MOST_INTERFACES + transfer.rail) * nodes + transfer.source) * nodes +
+         receiver;
 }
 
 }  // namespace
 
 class Trace::Share final : public node::Observer {
  public:
-  Share(Trace& trace, const node::Config& config)
+  Share(Trace& trace, const node::Config& config, std::uint32_t nodes)
       : trace_(trace),
+        nodes_(nodes),
         clock_(config.clock),
         device_(config.interface == "user-level" ? "FIFO" : "DMA") {}
 
@@ -83,13 +84,13 @@ class Trace::Share final : public node::Observer {
         receivers.size() == 1 ? add_transfer(track, "send", transfer, "to", receivers.front())
                               : add_transfer(track, "send", transfer, "copies", receivers.size());
     for (const NodeId receiver : receivers)
-      add_arrow_end(track, R"("s")", begin, arrow_id(transfer, receiver));
+      add_arrow_end(track, R"("s")", begin, arrow_id(transfer, receiver, nodes_));
   }
 
   void transfer_received(const Transfer& transfer, NodeId receiver) override {
     const Track track = Track::of_channel(receiver, transfer.rail, network::lanes);
     const Nanoseconds begin = add_transfer(track, "receive", transfer, "from", transfer.source);
-    add_arrow_end(track, R"("f","bp":"e")", begin, arrow_id(transfer, receiver));
+    add_arrow_end(track, R"("f","bp":"e")", begin, arrow_id(transfer, receiver, nodes_));
   }
 
   void flush() {
@@ -151,6 +152,7 @@ class Trace::Share final : public node::Observer {
   }
 
   Trace& trace_;
+  std::uint32_t nodes_;
   sim::Clock clock_;
   std::string_view device_;
   std::string text_;
@@ -164,7 +166,8 @@ Trace::Trace(machine::Machine& machine, Sink sink) : sink_(std::move(sink)) {
         "\n"
         R"({"ph":"M","name":"process_sort_index","pid":16,"tid":16,"args":{"sort_index":0}})");
   machine.observe([&]() -> node::Observer& {
-    return *shares_.emplace_back(std::make_unique<Share>(*this, machine.description().node));
+    return *shares_.emplace_back(std::make_unique<Share>(*this, machine.description().node,
+                                                         machine.fabric().topology().nodes()));
   });
 }
 
