@@ -14,6 +14,13 @@ namespace {
 constexpr std::uint32_t most_timeline_rows = 128, most_matrix_rows = 128;
 constexpr std::size_t timeline_bins = 1 << 18;  // In all rows together.
 
+/// One of weft's own functions loses its namespaces and parameters. Other names stay as they are.
+std::string shortened(std::string name) {
+  if (!name.starts_with("weft::")) return name;
+  name.resize(std::min(name.rfind('('), name.size()));
+  return name.substr(name.rfind(':') + 1);
+}
+
 /// Names the functions of all the software on one node.
 class FunctionNames {
  public:
@@ -28,7 +35,9 @@ class FunctionNames {
       if (!part.symbols.is_code(pc)) continue;
       const std::vector<machine::diagnosis::Location> calls = part.symbols.locate(pc);
       const bool named = !calls.empty() && !calls.back().function.empty();
-      return part.prefix + (named ? calls.back().function : "(no symbol)");
+      if (!named) return part.prefix + "(no symbol)";
+      const bool in_library = part.prefix.empty() && calls.back().in_weft;
+      return (in_library ? "library: " : part.prefix) + shortened(calls.back().function);
     }
     return "(code made at run time)";
   }
@@ -38,7 +47,7 @@ class FunctionNames {
     Part(std::string_view executable, const char* lead) : symbols(executable), prefix(lead) {}
 
     machine::diagnosis::Symbols symbols;
-    const char* prefix;
+    std::string prefix;
   };
 
   void add(const machine::Executable& executable, const char* prefix) {

@@ -18,7 +18,8 @@ using machine::Result;
 constexpr std::size_t kept_output_bytes = 1 << 16;  // At each end.
 constexpr std::size_t listed_functions = 14;
 
-// A share of a bin is one character, from `zero_digit` for none to `whole_digit` more for all.
+// A share of a bin is one character, from `zero_digit` for none to `whole_digit` more for all. It
+// stands for the share's square root, which keeps small shares from being rounded away.
 constexpr int zero_digit = '?', whole_digit = 63;
 
 void add_figures(Page& page, const Result& result) {
@@ -40,7 +41,7 @@ std::string row_digits(const std::vector<Timeline::Bin>& row, std::uint32_t hart
     const double whole = static_cast<double>(std::min(bin_cycles, end - bin * bin_cycles)) * harts;
     for (const std::uint64_t cycles : bin < row.size() ? row[bin] : Timeline::Bin{}) {
       const double share = std::min(static_cast<double>(cycles) / whole, 1.0);
-      digits += static_cast<char>(zero_digit + std::lround(whole_digit * share));
+      digits += static_cast<char>(zero_digit + std::lround(whole_digit * std::sqrt(share)));
     }
   }
   return digits;

@@ -94,9 +94,9 @@ function drawTopology(box, data) {
 
 /** `bytes` has a row for each group of senders, and in it a cell for each group of receivers. */
 function drawMatrix(box, {nodes, nodesPerCell, bytes}) {
-  const side = Math.min(378, box.node().clientWidth - 88), groups = bytes.length;
+  const side = Math.min(370, box.node().clientWidth - 88), groups = bytes.length;
   const spare = (box.node().clientWidth - 88 - side) / 2;
-  const plot = new Plot(box, side, {left: 64, right: 24 + 2 * spare, top: 0});
+  const plot = new Plot(box, side, {left: 64, right: 24 + 2 * spare});
   plot.frame.style("left", `${spare}px`).style("width", `${side + 88}px`);
   plot.svg.attr("width", side + 88);
   const context = plot.canvas(), cell = side / groups, gap = cell >= 8 ? 1 : 0;

@@ -50,14 +50,13 @@ function drawHoldings(box, {time, nodes, holdings}) {
   });
 }
 
-/** A row of the timeline. Its text has three digits a bin: the shares of the busy activities. */
+/** A row of the timeline. Its text has a digit for each busy activity of each bin. */
 class ActivityRow {
   constructor(text, {zero, whole}) {
     this.bins = text.length / 3;
-    this.sums = new Float32Array(text.length + 3);  // Running totals, so that any mean is quick.
+    this.sums = new Float64Array(text.length + 3);  // Running totals, so that any mean is quick.
     for (let at = 0; at < text.length; ++at)
-      this.sums[at + 3] = this.sums[at] + text.charCodeAt(at) - zero;
-    this.whole = whole;
+      this.sums[at + 3] = this.sums[at] + ((text.charCodeAt(at) - zero) / whole) ** 2;
   }
 
   /** The share of each activity, in the bins from `begin` up to `end`. */
@@ -65,10 +64,16 @@ class ActivityRow {
     const first = Math.max(0, Math.min(Math.floor(begin), this.bins - 1));
     const last = Math.min(Math.max(Math.floor(end), first + 1), this.bins);
     const busy = [0, 1, 2].map(activity =>
-      (this.sums[3 * last + activity] - this.sums[3 * first + activity]) /
-      ((last - first) * this.whole));
+      (this.sums[3 * last + activity] - this.sums[3 * first + activity]) / (last - first));
     return [...busy, Math.max(0, 1 - busy[0] - busy[1] - busy[2])];
   }
+}
+
+/** Makes a little work stand out more, so that one busy node shows among many that wait. */
+function emphasise(shares) {
+  const busy = shares[0] + shares[1] + shares[2], shown = Math.min(busy, 1) ** 0.3;
+  if (busy === 0) return shares;
+  return [...shares.slice(0, 3).map(share => share * shown / busy), 1 - shown];
 }
 
 /** Paints a pixel for each row and column, in the mixed colours of what went on there. */
@@ -78,7 +83,7 @@ function paintActivities(context, plot, rows, binAt) {
   const edges = d3.range(columns + 1).map(binAt);
   rows.forEach((row, index) => {
     for (let column = 0; column < columns; ++column) {
-      const shares = row.shares(edges[column], edges[column + 1]);
+      const shares = emphasise(row.shares(edges[column], edges[column + 1]));
       let red = 0, green = 0, blue = 0;
       for (let activity = 0; activity < colours.length; ++activity) {
         red += shares[activity] * colours[activity].r;
@@ -121,7 +126,7 @@ function drawTimeline(box, {nodes, nodesPerRow, harts, end, binTime, digits, row
   plot.zoomable(Math.max(end / binTime / 24, 1), draw, (across, down) => {
     const row = Math.min(Math.floor(down / rowHeight), rows.length - 1);
     const who = spanOfNodes(Math.floor(row / harts.length), nodesPerRow, nodes);
-    const shares = shown[row].shares(binAt(across), binAt(across + 1)).map(formats.fraction);
+    const shares = shown[row].shares(binAt(across), binAt(across + 1)).map(d3.format(".2~p"));
     return [`${who}, ${harts[row % harts.length]}, at ${formats.picoseconds(x.invert(across))}`,
       ...names.map((name, activity) => `${name}: ${shares[activity]}`)].join("\n");
   });
