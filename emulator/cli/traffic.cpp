@@ -6,8 +6,10 @@
 #include "cli/commands.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
+#include "cli/page_output.hpp"
 #include "machine/node_list.hpp"
 #include "network/traffic/load_study.hpp"
+#include "report/traffic_page.hpp"
 #include "report/traffic_report.hpp"
 #include "sim/names.hpp"
 
@@ -52,7 +54,8 @@ class Traffic final : public Command {
          quantity_option<sim::Cycle>("--cycles", "CYCLES", cycles_, sim::Unit::cycles,
                                      {1, most_cycles}, "Cycles to measure (30000)"),
          text_option("--hotspots", "NODES", hotspots_, "The targets of the pattern hotspot (0)"),
-         flag("--channels", channels_, "Give the flits that each channel carried")});
+         flag("--channels", channels_, "Give the flits that each channel carried"),
+         page_.option()});
     syntax.add(format_options(format_));
     return syntax;
   }
@@ -61,8 +64,11 @@ class Traffic final : public Command {
     if (loads_.empty() != search_)
       throw sim::InputError("give either --load, as in --load 0.1,0.2, or --saturation");
     machine::Description description = machine_.describe();
+    std::vector<Path> in_use = description.files;
+    page_.open(in_use);
     try {
       const report::TrafficResult result = measure(description);
+      if (page_.wanted()) page_.write(report::traffic_page(result));
       print(format_ == Format::json  ? report::traffic_json(result)
             : format_ == Format::csv ? report::traffic_csv(result)
                                      : report::traffic_text(result));
@@ -121,6 +127,7 @@ class Traffic final : public Command {
   std::vector<double> loads_;
   sim::Cycle warmup_ = 10'000, cycles_ = 30'000;
   bool search_ = false, channels_ = false;
+  PageOutput page_;
   Format format_ = Format::table;
 };
 

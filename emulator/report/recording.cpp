@@ -67,8 +67,8 @@ NodeGroups::NodeGroups(std::uint32_t all_nodes, std::uint32_t most)
 Recording::Recording(const machine::Machine& machine)
     : software_(machine.software()),
       harts_(node::find_design(machine.description().node.interface).has_coprocessor ? 2 : 1),
-      timeline_groups_(machine.fabric().topology().nodes(), most_timeline_rows / harts_),
-      matrix_groups_(machine.fabric().topology().nodes(), most_matrix_rows),
+      timeline_groups_(machine.nodes(), most_timeline_rows / harts_),
+      matrix_groups_(machine.nodes(), most_matrix_rows),
       timeline_(std::size_t{timeline_groups_.count} * harts_,
                 timeline_bins / std::max(timeline_groups_.count * harts_, 8U)),
       bytes_sent_(matrix_groups_.count, std::vector<std::uint64_t>(matrix_groups_.count)) {}

@@ -166,8 +166,8 @@ Trace::Trace(machine::Machine& machine, Sink sink) : sink_(std::move(sink)) {
         "\n"
         R"({"ph":"M","name":"process_sort_index","pid":16,"tid":16,"args":{"sort_index":0}})");
   machine.observe([&]() -> node::Observer& {
-    return *shares_.emplace_back(std::make_unique<Share>(*this, machine.description().node,
-                                                         machine.fabric().topology().nodes()));
+    return *shares_.emplace_back(
+        std::make_unique<Share>(*this, machine.description().node, machine.nodes()));
   });
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "report/json.hpp"
-#include "report/table.hpp"
 
 namespace weft::report {
 namespace {
@@ -104,7 +103,7 @@ Json point_json(const TrafficResult& result, const LoadPoint& point) {
 
 }  // namespace
 
-std::string traffic_text(const TrafficResult& result) {
+Table traffic_table(const TrafficResult& result) {
   const network::Collision collision = result.fabric->config().collision;
   const bool discards = collision == network::Collision::discard;
   const bool counts_collisions = discards || collision == network::Collision::deflect;
@@ -120,10 +119,14 @@ std::string traffic_text(const TrafficResult& result) {
     row.emplace_back(point.stable() ? "stable" : point.saturated ? "saturated" : "deadlock");
     table.add(std::move(row));
   }
+  return table;
+}
+
+std::string traffic_text(const TrafficResult& result) {
   std::string text = fmt::format(
       "{} traffic on {}, {} routing\nLoads in flits per node per cycle; latency in cycles\n\n{}",
       result.pattern, result.fabric->topology().name(), result.fabric->config().routing.name,
-      table.text());
+      traffic_table(result).text());
   if (result.searched)
     text += fmt::format("\nThe highest stable load is {:.3g}.\n", highest_stable_load(result));
   if (result.with_channels) text += "\n" + channel_table(result).text();

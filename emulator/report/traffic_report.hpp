@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "network/traffic/load_study.hpp"
+#include "report/table.hpp"
 
 namespace weft::report {
 
@@ -18,6 +19,8 @@ struct TrafficResult {
   bool with_channels;  ///< Whether to list every channel.
 };
 
+/// For people: a row for each point.
+Table traffic_table(const TrafficResult& result);
 std::string traffic_text(const TrafficResult& result);
 std::string traffic_json(const TrafficResult& result);
 /// A row for each point, or with channels a row for each channel of each point.

@@ -113,6 +113,20 @@ TEST_CASE("the page of a comparison has a bar for each case and a line for each 
   CHECK(found.text("/sections/Results/data/6/1") == "user-level");
 }
 
+TEST_CASE("the page of synthetic traffic has load curves") {
+  const Shell shell;
+  const Leaves printed(
+      shell.output("weft traffic -t mesh:4x4 --load 0.95,0.1,0.2 --warmup 500 --cycles 3000 --json "
+                   "--html p.html"));
+  const Leaves found = browse(shell);
+  CHECK(found.number("/sections/Latency against load/data/series/0/points/0/y") ==
+        printed.number("/points/1/latency_cycles"));
+  CHECK(found.whole("/sections/Throughput/marks") == 3);
+  CHECK(found.text("/sections/Throughput/data/series/0/points/2/caveat") == "saturated");
+  check_zoomable(found, "Load on the links at 0.2");
+  CHECK(found.whole("/sections/Packet latency at 0.2/marks") > 5);
+}
+
 TEST_CASE("a page is never written over an input, and a bad path is found first") {
   const Shell shell;
   shell.output("cp" + example("hello") + " .");
