@@ -16,7 +16,7 @@ namespace {
 using machine::Result;
 
 constexpr std::size_t kept_output_bytes = 1 << 16;  // At each end.
-constexpr std::size_t listed_functions = 14;
+constexpr std::size_t listed_functions = 14, longest_title = 160;
 
 // A share of a bin is one character, from `zero_digit` for none to `whole_digit` more for all. It
 // stands for the share's square root, which keeps small shares from being rounded away.
@@ -153,7 +153,7 @@ Page RunPage::page(const Result& result) const {
 std::string page_title(const machine::Workload& workload) {
   std::string title = workload.program.filename();
   for (const std::string& argument : workload.arguments) title += ' ' + argument;
-  return title;
+  return title.size() <= longest_title ? title : title.substr(0, longest_title) + "…";
 }
 
 }  // namespace weft::report

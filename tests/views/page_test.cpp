@@ -85,7 +85,7 @@ TEST_CASE("the page of a large machine stays small") {
   const Leaves found = browse(shell);
   check_zoomable(found, "Timeline");
   check_zoomable(found, "Load on the links");
-  CHECK_THAT(found.text("/sections/Timeline/tips"), has_text("nodes 512 to 543"));
+  CHECK_THAT(found.text("/sections/Timeline/text"), has_text("32 nodes a row"));
 }
 
 TEST_CASE("a page keeps both ends of long output, and says what went wrong") {

@@ -82,8 +82,9 @@ function drawTopology(box, data) {
     paintRouters(context, marks.filter(inView), data.nodes, x, y, unit);
   }
 
-  plot.zoomable(Math.max(90 / fitted, 1), draw, (across, down) => {
-    const [, , link] = middles.find(x.invert(across), y.invert(down), 30 / unit) || [];
+  plot.zoomable(Math.max(90 / fitted, 2), draw, (across, down) => {
+    const reach = Math.max(0.5, 30 / unit);
+    const [, , link] = middles.find(x.invert(across), y.invert(down), reach) || [];
     const name = router => `${router < data.nodes ? "node" : "switch"} ${router}`;
     const way = (from, to, flits) => flits === null ? "" : `${name(from)} → ${name(to)}: ` +
       `${formats.number(flits)} flits, ${formats.fraction(flits / data.capacity)} busy\n`;
