@@ -38,7 +38,8 @@ class Run final : public Command {
     program_.run.threads = machine_.threads;
     program_.run.cluster = &cluster();
     connect_terminal();
-    if (debug_.gdb_port && trace_path_) throw sim::InputError("--trace cannot go with --gdb");
+    if (debug_.gdb_port && views_.wanted())
+      throw sim::InputError("--html and --trace cannot go with --gdb");
     Runner runner(debug_, machine_.describe(), program_.workload, home(), program_.run);
     machine::Machine& machine = runner.machine();
 
