@@ -3,6 +3,7 @@ project(weft VERSION 0.1.0 LANGUAGES CXX)
 
 option(WEFT_TESTS "Build the tests" ON)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_THREAD_SANITIZER "Build with ThreadSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,11 @@ endif()
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 # GCC 12 sees overlapping copies in std::string that are not there (GCC bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+if(WEFT_THREAD_SANITIZER)
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_link_options(-fsanitize=thread)
+endif()
 
 find_package(fmt REQUIRED)
 

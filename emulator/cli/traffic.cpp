@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/machine_options.hpp"
@@ -12,14 +11,13 @@
 #include "report/traffic_page.hpp"
 #include "report/traffic_report.hpp"
 #include "sim/names.hpp"
+#include "sim/threads.hpp"
 
 namespace weft::cli {
 namespace {
 
 constexpr int deadlock_status = 123;
 constexpr std::uint64_t most_cycles = 1'000'000'000;
-/// With fewer, threads spend more time meeting than they save.
-constexpr std::uint32_t least_nodes_a_thread = 512;
 
 std::vector<double> parse_loads(const std::string& text) {
   std::vector<double> loads;
@@ -60,6 +58,8 @@ class Traffic final : public Command {
     return syntax;
   }
 
+  bool spreads() const override { return true; }
+
   int run(const std::vector<std::string>& /*operands*/) override {
     if (loads_.empty() != search_)
       throw sim::InputError("give either --load, as in --load 0.1,0.2, or --saturation");
@@ -86,10 +86,13 @@ class Traffic final : public Command {
     const network::Pattern pattern(
         pattern_, topology, description.seed,
         machine::parse_node_list(hotspots_, topology.nodes(), "--hotspots"));
-    const std::uint32_t threads = machine_.threads.value_or(
-        std::min(topology.nodes() / least_nodes_a_thread, std::thread::hardware_concurrency()));
-    const network::LoadStudy study{*result.fabric, pattern, warmup_, cycles_,
-                                   std::clamp(threads, 1U, topology.nodes())};
+    const network::LoadStudy study{
+        *result.fabric,
+        pattern,
+        warmup_,
+        cycles_,
+        sim::choose_threads(machine_.threads, topology.nodes(), cluster()),
+        &cluster()};
     result.pattern = pattern.name();
     if (search_) result.points = study.search_saturation();
     for (const double load : loads_) result.points.push_back(study.measure(load));

@@ -41,6 +41,8 @@ class Bus {
   virtual void observe() = 0;
   /// A backward jump, indirect jump or trap at or after the deadline.
   virtual void deadline_passed() { observe(); }
+  /// An `mret` that lets interrupts through.
+  virtual void interrupts_unmasked() { observe(); }
 
   /// `wfi`: the same, but sleeps on until there is a reason to wake.
   virtual void sleep() = 0;

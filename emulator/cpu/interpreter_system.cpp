@@ -72,7 +72,7 @@ void Interpreter::return_from_trap() {
   const bool to_user = (state_.mstatus & status::mpp) == 0;
   const bool enable = (state_.mstatus & status::mpie) != 0;
   if ((to_user || enable) && state_.unmasked_interrupts() != state_.mie) {
-    state_.bus->observe();
+    state_.bus->interrupts_unmasked();
   } else {
     check_deadline();
   }

@@ -85,7 +85,7 @@ std::uint64_t DmaEngine::read_register(Processor& by, std::uint32_t offset) {
   check_owner(by);
   switch (offset) {
     case WEFT_DMA_COMPLETION:
-      by.observe();
+      if (completions_.empty()) by.observe();  // Otherwise the oldest is already known.
       return take_completion();
     case WEFT_DMA_SENT:
       by.observe();
@@ -135,7 +135,7 @@ void DmaEngine::start_send(Processor& by, std::uint64_t command) {
   const std::uint32_t depth = node().config().dma.queue_depth;
   if (length_of(command) != 0) node().check_range("DMA", address_, length_of(command));
   // The hart runs ahead of the machine, so the queue may only seem to be full.
-  if (sends.size() == depth) by.observe();
+  if (sends.size() == depth) by.catch_up();
   if (sends.size() == depth)
     throw Misuse("DMA overrun: a send was started with the channel's queue full");
   sends.push({by.time(), address_message(), address_, command, 0, next_serial_++});

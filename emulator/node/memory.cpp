@@ -4,13 +4,19 @@
 #include <limits>
 #include <utility>
 
+#include "sim/arena.hpp"
+
 namespace weft::node {
 
 using Kind = cpu::Region::Kind;
 
 void Memory::load() {
   if (std::exchange(loaded_, true)) return;
-  for (const BootImage::Block& block : image_.copied) write(block.begin, block.bytes);
+  for (const BootImage::Block& block : image_.copied) {
+    if (block.bytes.size() > page_bytes)
+      sim::Arena::populate({host(block.begin), block.bytes.size()});
+    write(block.begin, block.bytes);
+  }
 }
 
 cpu::Region Memory::region_at(Address address) const {

@@ -87,13 +87,12 @@ void Node::doorbell_arrives(std::uint64_t hart) {
 
 std::uint64_t Node::quantum(std::uint64_t interrupt_mask) const {
   // A long quantum would delay interrupts, and so count against the designs that use them.
-  constexpr std::uint64_t busy_divisor = 16;
   const std::uint64_t full = config().quantum;
   const bool recent_traffic =
       last_traffic_ != 0 && now() - last_traffic_ < clock().time_of(full / 4);
   const bool busy =
       (interrupt_mask & WEFT_ON_TRANSIT) != 0 || (interrupt_mask != 0 && recent_traffic);
-  return busy ? std::max<std::uint64_t>(full / busy_divisor, 1) : full;
+  return busy ? busy_quantum() : full;
 }
 
 void Node::check_range(std::string_view user, Address address, std::uint64_t bytes) const {

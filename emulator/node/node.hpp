@@ -78,6 +78,8 @@ class Node {
   void note_traffic() { last_traffic_ = now(); }
   /// How long a hart that takes these interrupts may now run without observing.
   std::uint64_t quantum(std::uint64_t interrupt_mask) const;
+  /// The same while an interface is busy.
+  std::uint64_t busy_quantum() const { return std::max<std::uint64_t>(config().quantum / 16, 1); }
 
   /// Throws a Misuse that names `user` if the range is not all in memory.
   void check_range(std::string_view user, Address address, std::uint64_t bytes) const;

@@ -71,20 +71,33 @@ void Processor::handle(std::uint64_t signal) {
 }
 
 void Processor::observe() {
+  observe_if_older(pacer_.allowed_age(hart_.cycle(), node_.config().quantum));
+}
+
+// A message takes several traps in a row. Were each return to wait for the machine, the node would
+// leave the host's caches between them. An interrupt is no later than a busy node's quantum allows.
+void Processor::interrupts_unmasked() { observe_if_older(node_.busy_quantum()); }
+
+void Processor::observe_if_older(sim::Cycle age) {
+  return hart_.cycle() - observed_at_ < age ? begin_stretch() : catch_up();
+}
+
+void Processor::catch_up() {
   if (fiber_.finishing()) return;
   const sim::Time own_time = time();
   if (!node_.backplane().partition.try_advance(own_time)) {
     node_.post(own_time, *this, resume);
     suspend();
   }
+  observed_at_ = hart_.cycle();
   begin_stretch();
 }
 
 void Processor::deadline_passed() {
-  if (!meter_) return observe();
+  if (!meter_) return catch_up();
   meter_->sample(hart_.pc(), busy_cycles());
   // A stop that is only for a sample shows the hart nothing, so it cannot change the run.
-  return hart_.cycle() < meter_->stretch_end ? set_sampling_deadline() : observe();
+  return hart_.cycle() < meter_->stretch_end ? set_sampling_deadline() : catch_up();
 }
 
 void Processor::sleep() {
@@ -93,6 +106,7 @@ void Processor::sleep() {
   const sim::Cycle fell_asleep = hart_.cycle();
   bool caught_up = false;
   state_ = State::asleep;
+  pacer_.reset();
   show_activity();
   while (asleep() && !fiber_.finishing() && !has_reason_to_wake(hart_.cycle())) {
     const sim::Cycle due = next_timer(true);
@@ -111,14 +125,16 @@ void Processor::sleep() {
   slept_cycles_ += hart_.cycle() - fell_asleep;
   show_activity();
   if (caught_up) {
+    observed_at_ = hart_.cycle();
     begin_stretch();
   } else {
-    observe();
+    catch_up();
   }
   if ((wake_mask_ & WEFT_ON_DOORBELL) != 0) doorbell_ = false;
 }
 
 void Processor::conditions_raised() {
+  pacer_.reset();
   if (!asleep() || !has_reason_to_wake(hart_.cycle())) return;
   state_ = State::waking;
   const sim::Cycle cycle = std::max(hart_.cycle(), node_.clock().cycle_from(node_.now()));
@@ -191,6 +207,8 @@ std::uint64_t Processor::read_register(std::uint32_t offset) {
     case WEFT_CONDITIONS:
       observe();
       return conditions(hart_.cycle());
+    case WEFT_SEEN_CONDITIONS:
+      return conditions(observed_at_);
     case WEFT_WAKE_MASK:
       return wake_mask_;
     case WEFT_ALARM:
@@ -268,6 +286,7 @@ bool Processor::read_device(cpu::Address address, unsigned bytes, std::uint64_t&
 }
 
 bool Processor::write_device(cpu::Address address, unsigned bytes, std::uint64_t value) {
+  if (address != WEFT_DEVICE_BASE + WEFT_ACTIVITY) pacer_.reset();
   return node_.write_device(*this, address, bytes, value);
 }
 

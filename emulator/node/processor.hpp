@@ -8,6 +8,7 @@
 #include "cpu/bus.hpp"
 #include "cpu/hart.hpp"
 #include "node/hart_meter.hpp"
+#include "node/poll_pacer.hpp"
 #include "sim/event_queue.hpp"
 #include "sim/fiber.hpp"
 
@@ -46,6 +47,11 @@ class Processor final : public cpu::Bus, private sim::Handler {
   std::uint64_t busy_cycles() const { return hart_.cycle() - slept_cycles_; }
   std::uint64_t communicating_cycles() const;
 
+  /// Waits for the machine to catch up with the hart's clock.
+  void catch_up();
+  /// The same, unless it did so fewer than `age` cycles ago.
+  void observe_if_older(sim::Cycle age);
+  /// The same, unless the hart has long been polling in vain.
   void observe() override;
 
   /// Wakes the hart, if it is asleep and now has a reason to wake.
@@ -69,6 +75,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   bool read_device(cpu::Address address, unsigned bytes, std::uint64_t& value) override;
   bool write_device(cpu::Address address, unsigned bytes, std::uint64_t value) override;
   void deadline_passed() override;
+  void interrupts_unmasked() override;
   void sleep() override;
   void trap_taken(std::uint64_t cause) override;
   void trap_returned() override;
@@ -98,6 +105,8 @@ class Processor final : public cpu::Bus, private sim::Handler {
   sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
+  sim::Cycle observed_at_ = 0;
+  PollPacer pacer_;
   std::uint64_t slept_cycles_ = 0;
   std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;
   CallFrame trapped_from_;

@@ -27,7 +27,9 @@ Rack::Rack(Backplane backplane, const ImageOf& image_of)
   backplane_.control_network = backplane_.partition.open_mailbox(control_network_);
   const std::size_t per_node = harts(backplane_.design);
   const auto stack = [&](std::size_t index) {
-    return std::span(stacks_.data() + index * stack_stride, stack_stride);
+    // Tops at the same place in their pages would likewise share a few cache sets.
+    const std::size_t stagger = index % 8 * 256;
+    return std::span(stacks_.data() + index * stack_stride, stack_stride - stagger);
   };
   for (NodeId index = 0; index < count_; ++index) {
     nodes_.emplace_back(backplane_, first_ + index, image_of(first_ + index),

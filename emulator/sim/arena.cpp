@@ -23,6 +23,10 @@ Arena::Arena(std::size_t bytes) : size_(std::max<std::size_t>(bytes, 1)) {
   data_ = static_cast<std::byte*>(mapping);
 }
 
+void Arena::populate(std::span<std::byte> pages) {
+  madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE);
+}
+
 Arena::~Arena() { munmap(data_, size_); }
 
 }  // namespace weft::sim

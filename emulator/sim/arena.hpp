@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace weft::sim {
 
@@ -13,6 +14,9 @@ class Arena {
   ~Arena();
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
+
+  /// Gets memory for whole pages in one call, which is quicker than a fault for each.
+  static void populate(std::span<std::byte> pages);
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }

@@ -6,10 +6,24 @@
 #include <memory>
 #include <utility>
 
+#ifdef WEFT_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace weft::sim {
 namespace {
 
 using boost::fibers::context;
+
+#ifdef WEFT_THREAD_SANITIZER
+/// Tells the sanitizer that the other of a fiber and its caller is about to run.
+void announce_switch(void*& other) {
+  void* next = std::exchange(other, __tsan_get_current_fiber());
+  __tsan_switch_to_fiber(next != nullptr ? next : __tsan_create_fiber(0), 0);
+}
+#else
+void announce_switch(void*& /*other*/) {}
+#endif
 
 /// Hands Boost a stack that someone else owns.
 struct BorrowedStack {
@@ -32,6 +46,7 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
 Fiber::~Fiber() {
   if (self_ == nullptr) return;
   finishing_ = true;
+  announce_switch(sanitizer_peer_);
   self_->resume(context::active());  // Queues the caller, to run when the fiber has ended.
   // Lets Boost's dispatcher release the ended fiber, whose control block is on the borrowed stack.
   boost::this_fiber::yield();
@@ -39,10 +54,14 @@ Fiber::~Fiber() {
 
 void Fiber::resume() {
   if (self_ == nullptr) start();
+  announce_switch(sanitizer_peer_);
   self_->resume();
 }
 
-void Fiber::suspend() { caller_->resume(); }
+void Fiber::suspend() {
+  announce_switch(sanitizer_peer_);
+  caller_->resume();
+}
 
 void Fiber::start() {
   caller_ = context::active();
@@ -52,6 +71,7 @@ void Fiber::start() {
         self_ = context::active();
         self_->suspend();  // Launching queued the caller; this takes it off the queue again.
         body_();
+        announce_switch(sanitizer_peer_);
       })
       .detach();
 }

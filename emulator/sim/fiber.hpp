@@ -34,6 +34,7 @@ class Fiber {
   boost::fibers::context* self_ = nullptr;
   boost::fibers::context* caller_ = nullptr;
   bool finishing_ = false;
+  void* sanitizer_peer_ = nullptr;
   std::span<std::byte> stack_;
   std::function<void()> body_;
 };

@@ -39,6 +39,17 @@ TEST_CASE("processes share the cases of a comparison") {
   }
 }
 
+TEST_CASE("processes share a network under synthetic traffic") {
+  const Shell shell;
+  for (const std::string model : {"flit", "packet"}) {
+    const std::string traffic =
+        "weft traffic -t torus:6x6 --load 0.3 --warmup 100 --cycles 500 --channels --json --set "
+        "network.model=" +
+        model;
+    CHECK(shell.output("mpirun -n 3 " + traffic) == shell.output(traffic));
+  }
+}
+
 TEST_CASE("an error in one process ends all, and is told once") {
   const Shell shell;
   for (const char* options : {"--report no/such/r.json", "--set node.clock=0"}) {

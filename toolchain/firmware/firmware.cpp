@@ -46,8 +46,9 @@ void dma_port::resume() { dma.resume(); }
 void dma_port::look(Inbox& /*inbox*/) { dma.service(weft_read(WEFT_CONDITIONS)); }
 
 void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
-  if (!inbox.news) sleep_until(dma.interest() | conditions);
-  look(inbox);
+  if (inbox.news) return;
+  sleep_until(dma.interest() | conditions);
+  dma.service(weft_read(WEFT_SEEN_CONDITIONS));
 }
 
 WorkQueue& await_program() {

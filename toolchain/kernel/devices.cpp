@@ -78,7 +78,7 @@ void set_up_devices() {
   update_interrupt_mask();
 }
 
-void handle_interrupt() { serve_devices(weft_read(WEFT_CONDITIONS)); }
+void handle_interrupt() { serve_devices(weft_read(WEFT_SEEN_CONDITIONS)); }
 
 Result dma_call(long number, const std::uint64_t* a) {
   if (number < dma_send || number > dma_resume) return {};
@@ -92,7 +92,7 @@ void sleep_until(weft_condition condition) {
   weft_write(WEFT_WAKE_MASK, condition);
   for (std::uint64_t conditions = 0; (conditions & condition) == 0;) {
     weft_sleep();
-    conditions = weft_read(WEFT_CONDITIONS);
+    conditions = weft_read(WEFT_SEEN_CONDITIONS);
     serve_devices_while_idle(conditions);
   }
   weft_write(WEFT_WAKE_MASK, programs_mask);
@@ -106,7 +106,7 @@ void serve_for_ever() {
     if (dma.attached()) dma.discard_deliveries();
     update_interrupt_mask();
     weft_sleep();
-    serve_devices_while_idle(weft_read(WEFT_CONDITIONS));
+    serve_devices_while_idle(weft_read(WEFT_SEEN_CONDITIONS));
   }
 }
 

@@ -78,6 +78,27 @@ void post_to_coprocessor(WorkQueue& queue, Request& request) {
   while (at_once && !request.done()) sleep_until(WEFT_ON_DOORBELL);
 }
 
+/// A probe that has found nothing finds nothing again until the firmware has news, so a loop of
+/// them need not keep the coprocessor busy.
+void inquire(WorkQueue& queue, Request& request) {
+  static struct {
+    bool valid;
+    std::uint32_t news;
+    Context context;
+    std::int32_t peer, tag;
+  } last_miss;
+  const std::uint32_t news = __atomic_load_n(&queue.news, __ATOMIC_RELAXED);
+  if (last_miss.valid && last_miss.news == news && last_miss.context == request.context &&
+      last_miss.peer == request.peer && last_miss.tag == request.tag) {
+    request.outcome = Outcome::not_found;
+    request.finished = true;
+    return;
+  }
+  post_to_coprocessor(queue, request);
+  last_miss = {request.outcome == Outcome::not_found, news, request.context, request.peer,
+               request.tag};
+}
+
 }  // namespace
 
 std::int32_t this_node() { return state.node; }
@@ -89,7 +110,8 @@ void post(Request& request) {
   const Communicating communicating;
   request.finished = false;
   if (state.matcher != nullptr) return state.matcher->post(request);
-  post_to_coprocessor(*state.queue, request);
+  return request.is_inquiry() ? inquire(*state.queue, request)
+                              : post_to_coprocessor(*state.queue, request);
 }
 
 void poll() {

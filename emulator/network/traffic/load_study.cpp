@@ -9,6 +9,7 @@
 
 #include "network/traffic/generator.hpp"
 #include "sim/error.hpp"
+#include "sim/gather.hpp"
 #include "sim/simulation.hpp"
 
 namespace weft::network {
@@ -19,31 +20,46 @@ struct Sample {
   double backlog = 0;  ///< Packets created, but not delivered.
 };
 
+/// Of one partition.
+struct Counts {
+  Statistics statistics;
+  std::uint64_t sent = 0, lag = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(statistics, sent, lag);
+  }
+};
+
 class LoadRun {
  public:
   LoadRun(const LoadStudy& study, double load)
       : fabric_(study.fabric),
         packet_rate_(load / fabric_.config().packet_flits),
-        simulation_(study.partitions),
+        cluster_(study.cluster != nullptr ? *study.cluster : alone_),
+        simulation_(study.partitions, &cluster_),
         generators_(study.partitions) {
     simulation_.for_each_partition([&](sim::Partition& partition) {
-      generators_[partition.id()] =
+      generators_[partition.id() % generators_.size()] =
           std::make_unique<Generator>(fabric_, study.pattern, load, study.warmup, partition);
     });
   }
 
   Sample run_until(Cycle cycle) {
     simulation_.run(fabric_.lookahead(), fabric_.clock().time_of(cycle));
-    Sample sample;
-    Histogram latency;
-    std::uint64_t sent = 0, lag = 0;
+    std::vector<Counts> ours;
     for (const auto& generator : generators_) {
-      sample.statistics.merge(generator->network().statistics());
-      latency.merge(generator->latency());
-      sent += generator->packets_sent();
-      lag += generator->lag(cycle);
+      ours.push_back(
+          {generator->network().statistics(), generator->packets_sent(), generator->lag(cycle)});
+      ours.back().statistics.latency = generator->latency();
     }
-    sample.statistics.latency = latency;
+    Sample sample;
+    std::uint64_t sent = 0, lag = 0;
+    for (const Counts& counts : sim::gather_all(cluster_, std::move(ours))) {
+      sample.statistics.merge(counts.statistics);
+      sent += counts.sent;
+      lag += counts.lag;
+    }
     sample.backlog = static_cast<double>(sent - sample.statistics.packets) +
                      static_cast<double>(lag) * packet_rate_;
     return sample;
@@ -52,12 +68,14 @@ class LoadRun {
   std::string deadlock() const {
     std::vector<Waiter> waiters;
     for (const auto& generator : generators_) generator->network().find_waiters(waiters);
-    return describe_deadlock(fabric_.topology(), waiters);
+    return describe_deadlock(fabric_.topology(), sim::gather_all(cluster_, std::move(waiters)));
   }
 
  private:
   const Fabric& fabric_;
   double packet_rate_;
+  sim::Cluster alone_;
+  sim::Cluster& cluster_;
   sim::Simulation simulation_;
   std::vector<std::unique_ptr<Generator>> generators_;
 };

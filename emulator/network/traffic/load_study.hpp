@@ -7,6 +7,7 @@
 
 #include "network/fabric.hpp"
 #include "network/traffic/pattern.hpp"
+#include "sim/cluster.hpp"
 
 namespace weft::network {
 
@@ -28,7 +29,8 @@ struct LoadStudy {
   const Fabric& fabric;  ///< With one lane in use.
   const Pattern& pattern;
   Cycle warmup = 10'000, cycles = 30'000;
-  std::uint32_t partitions = 1;
+  std::uint32_t partitions = 1;  ///< In each process.
+  sim::Cluster* cluster = nullptr;
 
   /// `load` is from 0 to 1. Throws a SettingError.
   LoadPoint measure(double load) const;

@@ -98,7 +98,7 @@ class Fifos final : public Interface {
   void end_packet(Processor& by, Lane lane) {
     SendFifo& fifo = sending_[lane];
     // The hart runs ahead of the machine, so the FIFO may only seem to be full.
-    if (fifo.packets.size() == depth_) by.observe();
+    if (fifo.packets.size() == depth_) by.catch_up();
     const bool forbidden = system_ && !by.in_machine_mode();
     if (forbidden || fifo.packets.size() == depth_) {
       draft_.clear();
@@ -185,7 +185,13 @@ class Fifos final : public Interface {
 
   std::uint64_t open_next(Processor& by, bool requests_too) {
     while (unread_words_ > 0) read_word(by);
-    by.observe();
+    // A packet that waits can be opened at once, unless that would empty the FIFO far too early.
+    const bool known = (waiting(Lane::reply) | (requests_too ? waiting(Lane::request) : 0)) != 0;
+    if (known) {
+      by.observe_if_older(node().config().quantum / 64);
+    } else {
+      by.observe();
+    }
     for (const Lane lane : {Lane::reply, Lane::request}) {
       const std::uint64_t arrival = lane == Lane::reply || requests_too ? waiting(lane) : 0;
       if (arrival == 0 || ((arrival & WEFT_SYSTEM) != 0 && !by.in_machine_mode())) continue;

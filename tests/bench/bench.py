@@ -1,0 +1,235 @@
+#!/usr/bin/env python3
+"""Times weft side by side with its peers, and prints a table. docs/performance.md has the method."""
+
+import argparse
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+WEFT = "weft run -q"
+PACKET = "--set network.model=packet"
+
+# The router of weft's defaults, in BookSim's terms.
+BOOKSIM_SETTINGS = """
+topology=mesh n=2 routing_function=dim_order num_vcs=4 vc_buf_size=8 packet_size=8
+routing_delay=1 vc_alloc_delay=1 sw_alloc_delay=1 st_final_delay=1 credit_delay=0
+wait_for_tail_credit=0 vc_allocator=separable_input_first sw_allocator=separable_input_first
+traffic=uniform injection_rate_uses_flits=1 sim_type=throughput warmup_periods=1 max_samples=4
+"""
+# SimGrid at its quickest.
+SMPI_SETTINGS = """
+contexts/stack-size:64 contexts/guard-size:0 smpi/simulate-computation:no
+smpi/send-is-detached-thresh:0 smpi/allreduce:redbcast smpi/reduce:binomial
+smpi/bcast:binomial_tree smpi/alltoall:bruck
+"""
+SMPI_PLATFORM = """<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1"><cluster id="torus" topology="TORUS" topo_parameters="{side},{side}"
+  prefix="n" suffix="" radical="0-{last}" speed="1Gf" bw="10GBps" lat="100ns"
+  loopback_bw="100GBps" loopback_lat="0"/></platform>
+"""
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+    output: bytes
+
+
+@dataclass
+class Row:
+    work: str
+    weft: float
+    beside: str = ""
+    other: float | None = None
+    note: str = ""
+
+    def __str__(self) -> str:
+        peer = f"{self.other:8.3f} s {self.other / self.weft:7.2f}x" if self.other else " " * 19
+        return f"{self.work:38} {self.weft:8.3f} s  {self.beside:14}{peer}  {self.note}".rstrip()
+
+
+def run_once(command: str, may_fail: bool = False) -> Cost:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command.split(), stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode != 0 and not may_fail:
+            sys.exit(f"{command}\nfailed:\n{errors.read().decode(errors='replace')}")
+        return Cost(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def build(compiler: str, source: str, libraries: str = "") -> str:
+    name = f"./{compiler.split()[0]}-{Path(source).stem}"
+    run_once(f"{compiler} -O2 sources/{source} -o {name} {libraries}")
+    return name
+
+
+class Bench:
+    def __init__(self, repeats: int, booksim: Path | None) -> None:
+        self.repeats = repeats
+        self.booksim = booksim
+
+    def best(self, *commands: str, repeats: int = 0) -> list[Cost]:
+        """The quickest run of each command. They take turns, so all meet the same disturbances."""
+        rounds = [[run_once(each) for each in commands] for _ in range(repeats or self.repeats)]
+        return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds)]
+
+    def cpu(self) -> Iterator[Row]:
+        rows = []
+        for source in sorted(Path("sources/cpu").glob("*.c")):
+            program = build("riscv64-linux-gnu-gcc -static", f"cpu/{source.name}", "-lm")
+            weft, qemu = self.best(f"{WEFT} -n 1 {program}", f"qemu-riscv64 {program}")
+            if weft.output != qemu.output:
+                sys.exit(f"{source.name} prints something else under QEMU")
+            rows.append((weft.seconds, qemu.seconds))
+            yield Row(f"one node, {source.stem}", weft.seconds, "QEMU", qemu.seconds)
+        ours, theirs = (math.prod(times) ** (1 / len(rows)) for times in zip(*rows))
+        yield Row("one node, geometric mean", ours, "QEMU", theirs)
+
+    def start(self) -> Iterator[Row]:
+        hello = build("weft-cc", "../../examples/hello.c")
+        plain = Path("plain.c")
+        plain.write_text('#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n')
+        run_once(f"weft-cc -O2 {plain} -o plain")
+        weft, qemu = self.best(f"{WEFT} {hello}", "qemu-riscv64 ./plain", repeats=20)
+        yield Row("hello on 16 nodes", weft.seconds, "QEMU, once", qemu.seconds)
+
+    def scaling(self) -> Iterator[Row]:
+        program = build("weft-cc", "compute.c")
+        many, one = self.best(
+            f"{WEFT} --threads 1 --report many.json -n 1024 {program} 2000",
+            f"{WEFT} --threads 1 --report one.json -n 1 {program} {2000 * 1024}",
+        )
+        ratio = instructions("many.json") / instructions("one.json")
+        yield Row("1,024 nodes computing", many.seconds, "one node", one.seconds * ratio)
+        program = build("weft-cc", "poll.c")
+        polling, asleep = self.best(
+            *(f"{WEFT} --threads 1 -n 256 {program} {how} 10000" for how in ("poll", "wait"))
+        )
+        yield Row("256 nodes polling for 10 ms", polling.seconds, "asleep", asleep.seconds)
+
+    def network(self) -> Iterator[Row]:
+        for side, load, period in ((8, 0.28, 10000), (32, 0.07, 500)):
+            traffic = (
+                f"weft traffic --threads 1 -t mesh:{side}x{side} --load {load} "
+                f"--warmup {period} --cycles {3 * period} --pattern uniform"
+            )
+            other = None
+            if self.booksim:
+                Path("empty.cfg").touch()
+                command = f"./booksim empty.cfg {BOOKSIM_SETTINGS} k={side}"
+                # BookSim's exit status is 255 when all went well.
+                cost = run_once(f"{command} injection_rate={load} sample_period={period}", True)
+                if b"Overall Traffic Statistics" not in cost.output:
+                    sys.exit("BookSim did not finish")
+                other = cost.seconds
+            for model, cost in zip(("flit", "packet"), self.best(traffic, f"{traffic} {PACKET}")):
+                yield Row(f"{model} model, mesh:{side}x{side}", cost.seconds, "BookSim 2", other)
+
+    def mpi(self) -> Iterator[Row]:
+        settings = " ".join(f"--cfg={setting}" for setting in SMPI_SETTINGS.split())
+        for side in (32, 64):
+            ranks = side * side
+            Path("torus.xml").write_text(SMPI_PLATFORM.format(side=side, last=ranks - 1))
+            Path("hosts").write_text("".join(f"n{rank}\n" for rank in range(ranks)))
+            smpirun = f"smpirun -np {ranks} -platform torus.xml -hostfile hosts -no-privatize"
+            for name, arguments in (("halo", "10 16"), ("allreduce", "10"), ("alltoall", "1 8")):
+                weft, smpi = self.best(
+                    f"{WEFT} --threads 1 -t torus:{side}x{side} {PACKET} "
+                    f"{build('weft-cc', f'mpi/{name}.c')} {arguments}",
+                    f"{smpirun} {settings} {build('smpicc', f'mpi/{name}.c')} {arguments}",
+                    repeats=self.repeats if side == 32 else 1,
+                )
+                if weft.output != smpi.output:
+                    sys.exit(f"{name} prints something else under SimGrid")
+                work = f"{name} {arguments}, {ranks:,} ranks"
+                yield Row(work, weft.seconds, "SimGrid", smpi.seconds, memory(weft))
+
+    def large(self) -> Iterator[Row]:
+        program = build("weft-cc", "mpi/allreduce.c")
+        cost = run_once(f"{WEFT} -t torus:256x256 {PACKET} {program} 2")
+        yield Row("allreduce 2, 65,536 ranks", cost.seconds, note=memory(cost))
+        program = build("weft-cc --bare", "neighbours.c")
+        machine = f"-t torus:1024x1024 --set node.memory=64KiB {PACKET}"
+        cost = run_once(f"{WEFT} --bare {machine} {program}")
+        yield Row("neighbour exchange, 1,048,576 nodes", cost.seconds, note=memory(cost))
+
+    def parallel(self) -> Iterator[Row]:
+        halo = build("weft-cc", "mpi/halo.c")
+        traffic = "--pattern uniform --warmup 0 --cycles 10000"
+        for work, command, options in (
+            ("halo, 256 nodes", WEFT, f"-t torus:16x16 {halo} 40 16"),
+            ("halo, 1,024 nodes, packet", WEFT, f"-t torus:32x32 {PACKET} {halo} 20 16"),
+            ("traffic, 256 nodes", "weft traffic", f"-t mesh:16x16 --load 0.14 {traffic}"),
+            ("traffic, 1,024 nodes", "weft traffic", f"-t mesh:32x32 --load 0.07 {traffic}"),
+        ):
+            one, threads, processes = self.best(
+                f"{command} --threads 1 {options}",
+                f"{command} --threads 2 {options}",
+                f"mpirun -n 2 {command} {options}",
+            )
+            yield Row(f"2 threads: {work}", threads.seconds, "one thread", one.seconds)
+            yield Row(f"2 processes: {work}", processes.seconds, "one thread", one.seconds)
+
+
+def instructions(report: str) -> int:
+    return int(json.loads(Path(report).read_text())["instructions"])
+
+
+def memory(cost: Cost) -> str:
+    return f"{cost.mebibytes:,.0f} MiB"
+
+
+SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    suite.__name__: suite
+    for suite in (
+        Bench.cpu,
+        Bench.start,
+        Bench.scaling,
+        Bench.network,
+        Bench.mpi,
+        Bench.large,
+        Bench.parallel,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--booksim", type=Path, help="a BookSim 2 executable to compare with")
+    parser.add_argument("--repeats", type=int, default=3, help="runs to take the best of")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no suite is called {unknown.pop()}")
+    bench = Bench(options.repeats, options.booksim and options.booksim.resolve())
+    with tempfile.TemporaryDirectory() as directory:
+        os.chdir(directory)
+        Path("sources").symlink_to(HERE)
+        if bench.booksim:
+            shutil.copy(bench.booksim, "booksim")
+        print(f"{'Work':38} {'weft':>10}  {'Beside':14}{'Its time':>10} {'Ratio':>8}")
+        for name in options.suites or SUITES:
+            for row in SUITES[name](bench):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()
