@@ -12,7 +12,7 @@ using cpu::Address;
 /// While it lives, it stands between a hart and its bus, and passes everything on.
 class BusTap : public cpu::Bus {
  public:
-  explicit BusTap(cpu::State& state) : state_(state), bus_(*state.bus) { state.bus = this; }
+  explicit BusTap(cpu::State& state);
   BusTap(const BusTap&) = delete;
   BusTap& operator=(const BusTap&) = delete;
 
@@ -26,12 +26,13 @@ class BusTap : public cpu::Bus {
   }
   void observe() override { bus_.observe(); }
   void deadline_passed() override { bus_.deadline_passed(); }
+  void interrupts_unmasked() override { bus_.interrupts_unmasked(); }
   void sleep() override { bus_.sleep(); }
   void trap_taken(std::uint64_t cause) override { bus_.trap_taken(cause); }
   void trap_returned() override { bus_.trap_returned(); }
 
  protected:
-  ~BusTap() { state_.bus = &bus_; }
+  ~BusTap();
 
  private:
   cpu::State& state_;

@@ -87,10 +87,11 @@ Motion Protocol::parse_actions(Fields fields) {
     } else if (steps = fields.skip("s"); !steps) {
       fields.expect("c");
     }
-    const std::optional<ThreadId> thread = fields.skip(":") ? parse_thread(fields) : std::nullopt;
+    std::optional<ThreadId> thread;
+    if (fields.skip(":")) thread = parse_thread(fields);
     if (steps && !motion.stepping) motion.stepping = thread.value_or(thread_);
     if (!thread) motion.only.reset();
-    if (motion.only) motion.only->push_back(*thread);
+    if (thread && motion.only) motion.only->push_back(thread.value());
   } while (fields.skip(";"));
   if (!fields.empty()) fields.expect(";");
   return motion;
