@@ -78,6 +78,16 @@ TEST_CASE("a fault or a deadlock ends only its own job") {
         std::string::npos);
 }
 
+TEST_CASE("a job that jams its network is a deadlock, and its packets trouble no later job") {
+  const JobShell shell;
+  shell.write("jobs.yaml",
+              "jobs:\n  - {program: tenant, args: [jam], nodes: 8}\n"
+              "  - {program: tenant, args: [check], nodes: 16}\n");
+  const Leaves result = shell.jobs("--set node.interface=user-level");
+  CHECK(result.text(of_job(0, "status")) == "deadlock");
+  CHECK(result.text(of_job(1, "output")) == "16 nodes, sum 120\n");
+}
+
 TEST_CASE("a bad job file is refused with its line") {
   const JobShell shell;
   const auto refusal = [&](const std::string& jobs, const std::string& message,

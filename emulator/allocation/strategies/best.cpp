@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 
 #include "allocation/strategies/node_set.hpp"
 #include "allocation/strategies/strategies.hpp"
@@ -15,23 +14,6 @@ namespace {
 
 constexpr unsigned word_dimension = NodeSet::word_dimension;
 constexpr std::uint32_t word_mask = (1U << word_dimension) - 1;
-
-/// Utilisation changes little for ratios from 1.3 to 2.
-constexpr double weight_ratio = 1.4;
-
-/// What it costs to put a job into an empty part of each dimension. Each job that is there already
-/// shares the cost.
-constexpr auto weights = [] {
-  std::array<double, most_dimensions + 1> table{1};
-  for (unsigned dimension = 1; dimension <= most_dimensions; ++dimension)
-    table[dimension] = weight_ratio * table[dimension - 1];
-  return table;
-}();
-
-/// The weights of all dimensions up to `dimension`, less a constant.
-constexpr double cost_of_splitting(unsigned dimension) {
-  return weights[dimension] * (weight_ratio / (weight_ratio - 1));
-}
 
 bool fills_words(Subcube cube) { return (~cube.mask & word_mask) == 0; }
 
@@ -78,12 +60,6 @@ class Best final : public Allocator {
     Part half(std::uint32_t side) const { return {2 * index + side, dimension - 1}; }
   };
 
-  struct Choice {
-    std::uint32_t suitable;  ///< The dimensions of the blocks to choose from.
-    std::uint32_t base = 0;
-    double cost = std::numeric_limits<double>::infinity();
-  };
-
   std::uint32_t base_of(Part part) const {
     return (part.index << part.dimension) - (1U << dimension());
   }
@@ -94,27 +70,25 @@ class Best final : public Allocator {
   Grant find(unsigned wanted) override {
     const std::uint32_t fitting = tree_[1].blocks >> wanted << wanted;
     if (fitting == 0) return find_unaligned(wanted);
-    Choice choice{std::has_single_bit(fitting) ? fitting : fitting ^ std::bit_floor(fitting)};
-    choose_block({1, dimension()}, 0, choice);
-    return Subcube::aligned(choice.base, wanted);
+    const bool has_choice = !std::has_single_bit(fitting);
+    return Subcube::aligned(busiest_place(has_choice ? fitting ^ std::bit_floor(fitting) : fitting),
+                            wanted);
   }
 
-  /// Branch and bound. `cost` is that of entering the branches above.
-  void choose_block(Part part, double cost, Choice& choice) const {
-    const Branch branch = tree_[part.index];
-    if ((branch.blocks & choice.suitable) == 0) return;
-    const unsigned smallest = lowest(branch.blocks & choice.suitable);
-    if (branch.jobs != 0) cost += weights[part.dimension] / (1 + branch.jobs);
-    const double least_cost = cost + cost_of_splitting(smallest);
-    if (least_cost >= choice.cost) return;
-    if (branch.jobs == 0 || part.dimension <= word_dimension) {
-      choice.base = base_of(part) + (branch.jobs == 0 ? 0 : lowest(blocks_of(part)[smallest]));
-      choice.cost = least_cost;
-      return;
+  /// The start of a block that has one of the `suitable` dimensions. At each fork the way leads
+  /// into the half with more jobs, if it has such a block.
+  std::uint32_t busiest_place(std::uint32_t suitable) const {
+    const auto appeal = [&](Part part) {
+      const Branch branch = tree_[part.index];
+      return (branch.jobs + 1) * static_cast<std::uint32_t>((branch.blocks & suitable) != 0);
+    };
+    Part part{1, dimension()};
+    while (tree_[part.index].jobs != 0) {
+      if (part.dimension <= word_dimension)
+        return base_of(part) + lowest(blocks_of(part)[lowest(tree_[part.index].blocks & suitable)]);
+      part = part.half(appeal(part.half(1)) > appeal(part.half(0)) ? 1 : 0);
     }
-    const std::uint32_t busier = tree_[part.half(1).index].jobs > tree_[part.half(0).index].jobs;
-    choose_block(part.half(busier), cost, choice);
-    choose_block(part.half(1 - busier), cost, choice);
+    return base_of(part);
   }
 
   Grant find_unaligned(unsigned wanted) const {

@@ -3,6 +3,7 @@
 // count both recur on those three, and give up on a part that has too few nodes.
 #include "allocation/strategies/node_set.hpp"
 
+#include <array>
 #include <bit>
 
 namespace weft::allocation {
@@ -58,9 +59,34 @@ Halves halve(const Part& part) {
           {out, dimension, in_both, out + size}};
 }
 
+/// The same search within one word, which tries all places at once. Bit i of `corners` stands for
+/// the subcube from node i that spans `spanned`. Another `wanted` directions come from
+/// `directions`.
+Grant find_in_word(std::uint64_t corners, std::uint32_t spanned, std::uint32_t directions,
+                   unsigned wanted) {
+  if (wanted == 0) return Subcube{static_cast<std::uint32_t>(std::countr_zero(corners)), spanned};
+  constexpr std::array<std::uint64_t, word_dimension> low_sides{
+      0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f,
+      0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff};
+  const auto pairs = [&](unsigned d) { return corners & corners >> (1U << d) & low_sides[d]; };
+  std::uint32_t promising = 0;
+#pragma GCC unroll 6
+  for (unsigned d = 0; d < word_dimension; ++d)
+    promising |= (ones(pairs(d)) >> (wanted - 1) != 0 ? 1U : 0U) << d;
+  for (directions &= promising; ones(directions) >= wanted;) {
+    const auto d = static_cast<unsigned>(std::countr_zero(directions));
+    directions &= directions - 1;
+    if (const Grant grant = find_in_word(pairs(d), spanned | 1U << d, directions, wanted - 1))
+      return grant;
+  }
+  return std::nullopt;
+}
+
 Grant find_in(const Part& part, unsigned wanted) {
   if (part.nodes < 1U << wanted) return std::nullopt;
   if (part.is_full()) return Subcube::aligned(0, wanted);
+  if (part.dimension <= word_dimension)
+    return find_in_word(*part.words, 0, (1U << part.dimension) - 1, wanted);
   const auto [low, high, both] = halve(part);
   const std::uint32_t direction = 1U << both.dimension;
   // If all of one half has its twin in the other, the search for a crossing covers that half.

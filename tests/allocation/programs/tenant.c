@@ -1,6 +1,6 @@
 /* A job that checks that it has a clean machine of its own, or that leaves a mess behind.
  *
- * usage: tenant check | flood | sleep */
+ * usage: tenant check | flood | jam | sleep */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,7 +64,12 @@ int main(int argc, char** argv) {
   CHECK(argc == 2);
   if (strcmp(argv[1], "check") == 0) check();
   if (strcmp(argv[1], "sleep") == 0) sleep(1);
-  for (size_t bytes = 8; strcmp(argv[1], "flood") == 0; bytes = (bytes + 200) % 512) {
+  const int jams = strcmp(argv[1], "jam") == 0;
+  if (jams && weft_node() == 0) {
+    weft_write(WEFT_WAKE_MASK, 0);
+    for (;;) weft_sleep();
+  }
+  for (size_t bytes = 8; jams || strcmp(argv[1], "flood") == 0; bytes = (bytes + 200) % 512) {
     if (weft_node() != 0) weft_send(0, 0, data, bytes);
   }
   return 0;
