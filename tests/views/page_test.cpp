@@ -71,9 +71,10 @@ TEST_CASE("the page of a run shows what the program did, and its text stays text
 TEST_CASE("a page changes no result, and engines and threads change no page") {
   const Shell shell;
   const std::string interface = GENERATE(from_range(interfaces));
-  const std::string run = " -n 4" + on(interface) + program("exchange");
-  CHECK(shell.report("--threads 1 --html a.html" + run).without_host() ==
-        shell.report(run).without_host());
+  const std::string run = " -n 4" + on(interface) + program("exchange 1 20 5000");
+  const Leaves plain = shell.report(run);
+  REQUIRE(plain.text("/status") == "ok");
+  CHECK(shell.report("--threads 1 --html a.html" + run).without_host() == plain.without_host());
   shell.report("--threads 3 --engine interpreter --html b.html --trace t.json" + run);
   CHECK((shell.read("a.html") == shell.read("b.html")));
 }

@@ -142,17 +142,18 @@ TEST_CASE("the data of a long message has its own arrow") {
 TEST_CASE("tracing changes no result, and engines and threads change no trace") {
   const Shell shell;
   const std::string interface = GENERATE(from_range(interfaces));
-  const std::string limit = GENERATE("", " --time-limit 300us");
+  const std::string limit = GENERATE("", " --time-limit 2ms");
   CAPTURE(interface, limit);
-  const std::string run = " -n 4" + limit + on(interface) + program("exchange");
-  const std::string plain = shell.report(run).without_host();
-  CHECK(shell.report("--threads 1 --trace a.json" + run).without_host() == plain);
+  const std::string run = " -n 4" + limit + on(interface) + program("exchange 1 20 5000");
+  const Leaves plain = shell.report(run);
+  REQUIRE(plain.whole("/messages") > 0);
+  CHECK(shell.report("--threads 1 --trace a.json" + run).without_host() == plain.without_host());
   shell.report("--threads 1 --trace b.json --engine interpreter" + run);
   shell.report("--threads 3 --trace c.json" + run);
   const std::string trace = shell.read("a.json");
   CHECK((shell.read("b.json") == trace));
   CHECK((events_of(shell.read("c.json")) == events_of(trace)));
-  if (!limit.empty()) CHECK_NOTHROW(ReadTrace(trace));
+  CHECK(!ReadTrace(trace).arrows.empty());
 }
 
 TEST_CASE("a trace that cannot be written is refused") {
