@@ -11,3 +11,7 @@ network:
   link_cycles: 32          # published: a bit a cycle, or 23 GB/s over 16,384 nodes
   route_cycles: 1          # estimate
   packet_flits: 17         # estimate
+rails:
+  interfaces: shared       # neighbours talk over the X-Net, and all others through the router
+  1:
+    topology: clos:64      # published: the global router has three stages of crossbars

@@ -29,6 +29,16 @@ enum weft_register {
   WEFT_EAGER_LIMIT = 0x048,
   WEFT_MESSAGE_MEMORY = 0x050,
 
+  /* For the transport software. See <weft/transport.h>. */
+  WEFT_TRANSPORT = 0x300, /* enum weft_transport */
+  WEFT_STREAMS = 0x308,
+  WEFT_LEAST_TIMEOUT = 0x310,
+  WEFT_RETRIES = 0x318,
+  WEFT_PATH_RETRIES = 0x320,
+  WEFT_REMEDIES = 0x328, /* enum weft_remedy */
+  WEFT_TRANSPORT_COUNTS = 0x330,
+  WEFT_SILENT_PEER = 0x338,
+
   /* Each hart has its own of these. */
   WEFT_CONDITIONS = 0x100, /* enum weft_condition */
   WEFT_WAKE_MASK = 0x108,

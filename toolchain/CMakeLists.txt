@@ -20,12 +20,21 @@ file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS inclu
 foreach(header ${headers})
   configure_file(${header} ${WEFT_HOME}/${header} COPYONLY)
 endforeach()
-foreach(header devices.h ledger.h service.h)
+foreach(header devices.h ledger.h service.h transport.h)
   configure_file(../isa/${header} ${WEFT_HOME}/include/weft/${header} COPYONLY)
 endforeach()
 
 set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
              messaging/matcher_receive.cpp messaging/matcher_send.cpp messaging/peers.cpp)
+
+file(GLOB transport CONFIGURE_DEPENDS transport/*.cpp)
+list(APPEND matching ${transport})
+# A transport interrupts the program, and nothing saves the floating-point registers for it.
+set(integer_only -fno-strict-aliasing)
+foreach(register RANGE 31)
+  list(APPEND integer_only -ffixed-f${register})
+endforeach()
+set_source_files_properties(${transport} library/transport.cpp messaging/basics.cpp PROPERTIES COMPILE_OPTIONS "${integer_only}")
 
 file(GLOB library CONFIGURE_DEPENDS library/*.cpp channels/*.cpp channels/*.S)
 add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
@@ -37,7 +46,8 @@ endforeach()
 # A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
 function(machine_mode_program name code_at code_end data_at data_end)
   file(GLOB own CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
-  add_executable(${name}.elf ${own} machine_mode/dma.cpp machine_mode/end_run.cpp machine_mode/string.cpp ${ARGN})
+  add_executable(${name}.elf ${own} machine_mode/dma.cpp machine_mode/dma_frames.cpp machine_mode/end_run.cpp
+                             machine_mode/string.cpp ${ARGN})
   set(script ${PROJECT_SOURCE_DIR}/machine_mode/layout.ld)
   set_target_properties(${name}.elf PROPERTIES LINK_DEPENDS ${script})
   target_compile_options(${name}.elf PRIVATE -ffreestanding -fbuiltin -fno-tree-loop-distribute-patterns -flto)
@@ -53,7 +63,7 @@ machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 ${matching})
 # What the drivers link into a user's own bare program, kernel or firmware.
 file(GLOB system CONFIGURE_DEPENDS system/*.cpp system/*.S)
 add_library(weft-system STATIC ${system} machine_mode/dma.cpp machine_mode/end_run.cpp machine_mode/string.cpp
-                               firmware/firmware.cpp ${matching})
+                               machine_mode/dma_frames.cpp firmware/firmware.cpp ${matching})
 target_compile_options(weft-system PRIVATE -fno-tree-loop-distribute-patterns)
 file(GLOB scripts CONFIGURE_DEPENDS system/*.ld machine_mode/*.ld)
 foreach(script ${scripts})

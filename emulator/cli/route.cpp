@@ -35,6 +35,7 @@ class Route final : public Command {
     machine_.choice.settings.insert(machine_.choice.settings.end(), settings_.begin(),
                                     settings_.end());
     machine::Description description = machine_.describe();
+    description.network.loss = 0;  // The question is about a packet that arrives.
     const auto fabric = description.resolve(1);
     const std::vector<network::NodeId> sources =
         machine::parse_node_list(*from_, fabric->topology().nodes(), "--from");

@@ -7,7 +7,6 @@
 
 #include "machine/machine_file.hpp"
 #include "network/topology/registry.hpp"
-#include "node/interfaces/designs.hpp"
 #include "sim/names.hpp"
 
 namespace weft::machine {
@@ -18,9 +17,10 @@ struct Dependency {
 };
 
 /// A preset's choice of the dependent key may not suit the user's own value for the first.
-constexpr std::array<Dependency, 7> dependencies{{
+constexpr std::array<Dependency, 8> dependencies{{
     {"topology", "network.routing"},
     {"topology", "network.virtual_channels"},
+    {"faults", "network.virtual_channels"},
     {"network.routing", "network.virtual_channels"},
     {"network.switching", "network.collision"},
     {"network.switching", "network.buffer_flits"},
@@ -48,11 +48,8 @@ void assign(const sim::Parameter& parameter, const Setting& setting) {
 sim::Parameters Description::parameters() {
   sim::Parameters parameters;
   network.declare(parameters);
-  parameters.fraction("network.loss", loss_,
-                      "Chance that a packet is lost on its way; only 0 is modelled");
+  declare_rails(parameters);
   node.declare(parameters);
-  parameters.choice("transport", transport_, {"none"},
-                    "Protocol that makes a lossy network reliable");
   parameters.quantity("seed", seed, sim::Unit::count, {0, UINT64_MAX},
                       "Starts every stream of random numbers");
   return parameters;
@@ -67,6 +64,7 @@ void Description::apply(const std::vector<Setting>& settings) {
       context += ": " + parameter.key;
       assign(parameter, setting);
       origins_[parameter.key] = {setting.place, setting.from_preset};
+      size_is_given_ |= setting.place == "-t";
       if (!setting.from_preset) release_dependents(all, parameter.key);
     } catch (const sim::InputError& error) {
       throw sim::InputError(fmt::format("{}: {}", context, error.what()));
@@ -74,11 +72,19 @@ void Description::apply(const std::vector<Setting>& settings) {
   }
 }
 
-void Description::release_dependents(const sim::Parameters& parameters, const std::string& key) {
+std::vector<std::string_view> Description::dependents_of(std::string_view key) {
+  std::vector<std::string_view> keys;
   for (const Dependency& dependency : dependencies) {
-    const auto origin = origins_.find(std::string(dependency.dependent));
-    if (dependency.key != key || origin == origins_.end() || !origin->second.from_preset) continue;
-    parameters.find(dependency.dependent).parse("auto");
+    if (dependency.key == key) keys.push_back(dependency.dependent);
+  }
+  return keys;
+}
+
+void Description::release_dependents(const sim::Parameters& parameters, const std::string& key) {
+  for (const std::string_view dependent : dependents_of(key)) {
+    const auto origin = origins_.find(std::string(dependent));
+    if (origin == origins_.end() || !origin->second.from_preset) continue;
+    parameters.find(dependent).parse("auto");
     origins_.erase(origin);
   }
 }
@@ -91,28 +97,9 @@ void Description::resize(std::string_view nodes) {
     }
     network.topology.spec = network::resized(network.topology, static_cast<std::uint32_t>(count));
     origins_["topology"] = {fmt::format("-n {}", nodes), false};
+    size_is_given_ = true;
   } catch (const sim::InputError& error) {
     throw sim::InputError(fmt::format("-n {}: {}", nodes, error.what()));
-  }
-}
-
-std::shared_ptr<const network::Fabric> Description::resolve(unsigned lanes) {
-  try {
-    if (loss_ != 0)
-      throw sim::SettingError("network.loss", "lossy networks are not modelled; it must be 0");
-    node.resolve();
-    auto fabric = std::make_shared<const network::Fabric>(network, lanes, seed);
-    network = fabric->config();
-    const node::Design& design = node::find_design(node.interface);
-    if (lanes > 1 && fabric->payload_bytes() < design.least_packet_bytes) {
-      throw sim::SettingError(
-          "network.packet_flits",
-          fmt::format("a packet holds {} bytes after its header, but the {} interface needs {}",
-                      fabric->payload_bytes(), design.name, design.least_packet_bytes));
-    }
-    return fabric;
-  } catch (const sim::SettingError& error) {
-    throw locate(error);
   }
 }
 

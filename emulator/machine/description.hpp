@@ -1,6 +1,7 @@
 // A machine as its user has described it: every key of the machine file, and where it was set.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -40,7 +41,9 @@ struct Setting {
 
 class Description {
  public:
-  network::Config network;
+  using Fabrics = std::vector<std::shared_ptr<const network::Fabric>>;
+
+  network::Config network;  ///< What each rail has, unless it says otherwise.
   node::Config node;
   std::uint64_t seed = 1;
   std::vector<Path> files;  ///< That it was read from.
@@ -51,8 +54,13 @@ class Description {
   /// These throw an InputError that names the place.
   void apply(const std::vector<Setting>& settings);
   void resize(std::string_view nodes);
-  /// Checks the network, and fills in every key that was left "auto". Programs need 2 lanes.
-  std::shared_ptr<const network::Fabric> resolve(unsigned lanes);
+  /// Checks the networks, and fills in every key that was left "auto". Programs need 2 lanes.
+  Fabrics resolve_rails(unsigned lanes);
+  /// The same, for those who use only rail 0.
+  std::shared_ptr<const network::Fabric> resolve(unsigned lanes) {
+    return resolve_rails(lanes).front();
+  }
+  bool shares_interface() const { return rail_interfaces_ == "shared" && rail_count() > 1; }
 
   /// The error, with the place where its key was set.
   sim::InputError locate(const sim::SettingError& error) const;
@@ -63,10 +71,29 @@ class Description {
     bool from_preset;
   };
 
+  static constexpr unsigned most_rails = WEFT_MOST_INTERFACES;
+
+  /// The keys whose values may not suit another value of `key`.
+  static std::vector<std::string_view> dependents_of(std::string_view key);
   void release_dependents(const sim::Parameters& parameters, const std::string& key);
 
-  std::string transport_ = "none";
-  double loss_ = 0;
+  // rails.cpp
+  void declare_rails(sim::Parameters& parameters);
+  unsigned rail_count() const;
+  bool is_users(const std::string& key) const;
+  network::Config rail_config(unsigned rail);
+  void lengthen_packets(network::Config& config, unsigned rail) const;
+  std::shared_ptr<const network::Fabric> resolve_rail(unsigned rail, unsigned lanes,
+                                                      const Fabrics& earlier);
+  static void check_shared_interface(const Fabrics& fabrics);
+  void resolve_transport(const Fabrics& fabrics);
+  void show_resolved(const Fabrics& fabrics);
+
+  std::optional<unsigned> rail_count_;
+  std::string rail_interfaces_ = "one-each";
+  std::array<network::Config, most_rails> rail_values_;  ///< Only keys in `origins_` count.
+  std::vector<std::string> faults_;
+  bool size_is_given_ = false;  ///< By -n or -t.
   std::map<std::string, Origin> origins_;
 };
 

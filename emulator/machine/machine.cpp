@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "machine/diagnosis/diagnosis.hpp"
+#include "machine/networks.hpp"
 #include "node/rack.hpp"
 #include "sim/gather.hpp"
 #include "sim/threads.hpp"
@@ -36,14 +37,15 @@ double seconds_since(HostClock::time_point start) {
 
 struct Machine::Share {
   std::shared_ptr<cpu::Engine> engine;
-  std::unique_ptr<network::Network> network;
+  std::unique_ptr<Networks> networks;
   std::unique_ptr<node::Rack> rack;
 };
 
 Machine::Machine(Description description, const Workload* workload, const Home& home,
                  RunOptions options)
     : description_(std::move(description)),
-      fabric_(description_.resolve(network::lanes)),
+      fabrics_(description_.resolve_rails(network::lanes)),
+      fabric_(fabrics_.front()),
       software_(workload != nullptr ? Software(*workload, description_, nodes(), home)
                                     : Software()),
       options_(std::move(options)),
@@ -82,7 +84,9 @@ void Machine::check_host_memory() const {
     for (const node::BootImage::Block& block : software_.image_of(0).copied)
       per_node += node::page_ceiling(block.bytes.size());
   }
-  const std::uint64_t needed = (per_node * nodes() + fabric_->host_bytes()) / cluster_.size();
+  std::uint64_t needed = per_node * nodes();
+  for (const auto& fabric : fabrics_) needed += fabric->host_bytes();
+  needed /= cluster_.size();
   const auto available =
       static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (needed <= available) return;
@@ -96,7 +100,7 @@ void Machine::assemble(sim::Partition& partition) {
   const node::Config& config = description_.node;
   Share& share = *(shares_[partition.id() % threads_] = std::make_unique<Share>());
   share.engine = cpu::make_engine(options_.engine, config.cycles);
-  share.network = fabric_->make_network(partition, 0);
+  share.networks = std::make_unique<Networks>(fabrics_, description_.shares_interface(), partition);
   share.rack = std::make_unique<node::Rack>(
       node::Backplane{.config = config,
                       .design = node::find_design(config.interface),
@@ -105,7 +109,7 @@ void Machine::assemble(sim::Partition& partition) {
                       .seed = description_.seed,
                       .partition = partition,
                       .engine = share.engine.get(),
-                      .rails = {{*fabric_, *share.network}},
+                      .rails = share.networks->sockets(),
                       .host_service = partition.open_mailbox(service_),
                       .control_network = 0,
                       .probe = options_.probe},
@@ -124,7 +128,8 @@ void Machine::disassemble() {
 
 sim::Time Machine::lookahead() const {
   const node::Backplane& backplane = shares_.front()->rack->backplane();
-  const sim::Time least = std::min(fabric_->lookahead(), description_.node.host.latency);
+  sim::Time least = description_.node.host.latency;
+  for (const auto& fabric : fabrics_) least = std::min(least, fabric->lookahead());
   return backplane.design.has_control_network ? std::min(least, node::control_delay(backplane))
                                               : least;
 }
@@ -196,12 +201,13 @@ Result Machine::count(sim::Time time) const {
     result.cpu.waiting += cycles - busy;
     result.instructions += node.cpu().hart().instructions();
     result.messages += node.messages();
+    count_transport(node, result);
     if (const node::Processor* coprocessor = node.coprocessor()) {
       result.instructions += coprocessor->hart().instructions();
       result.coprocessor_busy_cycles += std::min(coprocessor->busy_cycles(), cycles);
     }
   });
-  for (const auto& share : shares_) result.network.merge(share->network->statistics());
+  for (const auto& share : shares_) share->networks->count(result);
   return result;
 }
 
@@ -211,10 +217,12 @@ Result Machine::collect(Status status) {
   result.topology = description_.network.topology.spec;
   result.interface = description_.node.interface;
   result.nodes = nodes();
+  result.transport.name = description_.parameters().find("transport").show();
   result.time = status == Status::deadlock ? last_activity() : ending.time.value_or(reached_);
   for (const Result& part : sim::gather(cluster_, count(result.time))) result.merge(part);
 
   result.conclude(status, ending, diagnose(status, ending));
+  describe_faults(fabrics_, result);
   return result;
 }
 
@@ -232,7 +240,7 @@ node::Node& Machine::node(std::uint32_t id) const { return shares_.front()->rack
 
 std::vector<network::Waiter> Machine::waiting_packets() const {
   std::vector<network::Waiter> waiters;
-  for (const auto& share : shares_) share->network->find_waiters(waiters);
+  for (const auto& share : shares_) share->networks->rail(0).find_waiters(waiters);
   return sim::gather_all(cluster_, std::move(waiters));
 }
 

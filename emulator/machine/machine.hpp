@@ -96,7 +96,8 @@ class Machine {
   std::string diagnose(Status status, const host::Ending& ending) const;
 
   Description description_;
-  std::shared_ptr<const network::Fabric> fabric_;
+  Description::Fabrics fabrics_;
+  std::shared_ptr<const network::Fabric> fabric_;  ///< That of rail 0.
   Software software_;
   RunOptions options_;
   sim::Cluster alone_;

@@ -86,7 +86,9 @@ class Reader {
         throw sim::InputError(
             fmt::format("{}: {}: it is already set at {}", place, key, earlier->second));
       }
-      if (is_section(key)) {
+      if (sim::folded(key) == "rails" && entry.second.IsSequence()) {
+        collect_rails(layer, entry.second, place);
+      } else if (is_section(key)) {
         collect(layer, entry.second, key + ".");
       } else if (sim::folded(key) == "extends") {
         if (!entry.second.IsScalar())
@@ -98,6 +100,15 @@ class Reader {
                                   entry.second.IsSequence(), place, layer.is_preset});
       }
     }
+  }
+
+  /// A list stands for the sections 0, 1 and so on, and gives the count.
+  void collect_rails(Layer& layer, const YAML::Node& list, const std::string& place) const {
+    layer.settings.push_back(
+        {"rails.count", {std::to_string(list.size())}, false, place, layer.is_preset});
+    for (std::size_t rail = 0; rail < std::min<std::size_t>(list.size(), WEFT_MOST_INTERFACES);
+         ++rail)
+      collect(layer, list[rail], fmt::format("rails.{}.", rail));
   }
 
   static std::vector<std::string> values_of(const YamlFile& yaml, const YAML::Node& value) {

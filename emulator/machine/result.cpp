@@ -36,6 +36,18 @@ void Result::conclude(Status cause, const host::Ending& ending, std::string_view
   }
 }
 
+void TransportFigures::merge(const TransportFigures& other) {
+  connection_ends += other.connection_ends;
+  chunks += other.chunks;
+  retransmissions += other.retransmissions;
+  needless += other.needless;
+  reordered += other.reordered;
+  timeouts += other.timeouts;
+  failed_paths += other.failed_paths;
+  bad_checksums += other.bad_checksums;
+  blocked += other.blocked;
+}
+
 void Result::merge(const Result& other) {
   instructions += other.instructions;
   messages += other.messages;
@@ -44,6 +56,11 @@ void Result::merge(const Result& other) {
   cpu.waiting += other.cpu.waiting;
   coprocessor_busy_cycles += other.coprocessor_busy_cycles;
   network.merge(other.network);
+  rail_bytes.resize(std::max(rail_bytes.size(), other.rail_bytes.size()));
+  for (std::size_t rail = 0; rail < other.rail_bytes.size(); ++rail)
+    rail_bytes[rail] += other.rail_bytes[rail];
+  transport.merge(other.transport);
+  if (faults.empty()) faults = other.faults;
 }
 
 }  // namespace weft::machine

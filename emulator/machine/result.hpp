@@ -1,6 +1,7 @@
 // What a run gave. All but `host` repeats exactly.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -28,6 +29,23 @@ struct CpuCycles {
   }
 };
 
+/// Summed over all nodes. isa/transport.h says what they count.
+struct TransportFigures {
+  std::string name = "none";
+  std::uint64_t connection_ends = 0, chunks = 0, retransmissions = 0, needless = 0, reordered = 0;
+  std::uint64_t timeouts = 0, failed_paths = 0, bad_checksums = 0;
+  sim::Time blocked = 0;
+
+  std::uint64_t connections() const { return (connection_ends + 1) / 2; }
+  std::uint64_t needed() const { return retransmissions - std::min(needless, retransmissions); }
+  void merge(const TransportFigures& other);
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, connection_ends, chunks, retransmissions, needless, reordered, timeouts,
+            failed_paths, bad_checksums, blocked);
+  }
+};
+
 struct HostFigures {
   std::string engine;
   std::uint32_t threads = 1, processes = 1;  ///< Threads in each process.
@@ -50,7 +68,10 @@ struct Result {
   std::uint64_t instructions = 0, messages = 0;
   CpuCycles cpu;
   std::uint64_t coprocessor_busy_cycles = 0;
-  network::Statistics network;
+  network::Statistics network;            ///< The latencies and channels are those of rail 0.
+  std::vector<std::uint64_t> rail_bytes;  ///< Delivered, with the packets' headers.
+  TransportFigures transport;
+  std::string faults;  ///< Lines that say what failed and what was dropped.
 
   HostFigures host;
 
@@ -63,7 +84,7 @@ struct Result {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(status, exit_status, message, topology, interface, nodes, time, instructions, messages,
-            cpu, coprocessor_busy_cycles, network, host);
+            cpu, coprocessor_busy_cycles, network, rail_bytes, transport, faults, host);
   }
 };
 

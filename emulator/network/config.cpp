@@ -52,6 +52,9 @@ void Config::declare(sim::Parameters& parameters) {
                       "p: length of the probe that sets up a circuit");
   parameters.flag("network.allow_deadlock", allow_deadlock,
                   "Run a network that can deadlock, in order to study it");
+  parameters.fraction("network.loss", loss, "Chance that a packet is lost on its way");
+  parameters.fraction("network.corruption", corruption,
+                      "Chance that one bit of a packet's payload is flipped");
 }
 
 }  // namespace weft::network

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
+#include "network/faults/failure.hpp"
 #include "network/routing/multicast.hpp"
 #include "network/routing/registry.hpp"
 #include "network/topology/registry.hpp"
@@ -42,6 +44,8 @@ struct Config {
   std::uint32_t link_cycles = 1;
   std::uint32_t probe_flits = 1;
   bool allow_deadlock = false;
+  double loss = 0, corruption = 0;
+  std::vector<Failure> failures;  ///< Those of the machine's `faults` that touch this network.
 
   /// Declares `topology`, `links` and every `network.*` key.
   void declare(sim::Parameters& parameters);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "network/faults/outages.hpp"
 #include "network/router/circuit_network.hpp"
 #include "network/router/flit_network.hpp"
 #include "network/router/packet_network.hpp"
@@ -30,6 +31,11 @@ Fabric::Fabric(const Config& config, unsigned lanes_in_use, std::uint64_t seed)
       topology_(make_topology(config.topology)),
       routing_(make_routing(config.routing, *topology_)) {
   config_.routing.name = routing_name(config.routing, *topology_);
+  if (!config.failures.empty()) {
+    auto outages = std::make_unique<Outages>(*topology_, std::move(routing_), config.failures);
+    outages_ = outages.get();
+    routing_ = std::move(outages);
+  }
   resolve_collision();
   resolve_packets(lanes_in_use);
   resolve_channels(lanes_in_use);
@@ -112,6 +118,8 @@ void Fabric::check_deadlock(unsigned lanes_in_use) const {
     cause = "requests and replies would share a channel, and could block each other";
   } else if (classes_ > classes && count < needed) {
     cause = "deflected packets need a virtual channel of their own";
+  } else if (outages_ != nullptr && count < needed) {
+    cause = "packets that go round a failure need virtual channels of their own";
   } else {
     const DependencyCheck check =
         check_dependencies(*topology_, *routing_, std::min(per_lane, classes));

@@ -15,6 +15,8 @@
 
 namespace weft::network {
 
+class Outages;
+
 /// Some of a channel's virtual channels, by number.
 struct ChannelRange {
   std::uint16_t begin = 0, end = 0;
@@ -30,6 +32,8 @@ class Fabric {
   const Config& config() const { return config_; }
   const Topology& topology() const { return *topology_; }
   const Routing& routing() const { return *routing_; }
+  /// Null if nothing ever fails. Otherwise it is also the routing.
+  const Outages* outages() const { return outages_; }
   const Timing& timing() const { return timing_; }
   std::uint64_t seed() const { return seed_; }
   sim::Clock clock() const { return sim::Clock(config_.clock); }
@@ -40,9 +44,10 @@ class Fabric {
   }
   /// The least delay of the network's mail between partitions.
   sim::Time lookahead() const { return clock().time_of(timing_.lookahead); }
-  /// Whether a packet may go to a group, or be broadcast.
+  /// Whether a packet may go to a group, or be broadcast. Trees do not go round failures.
   bool has_multicast() const {
-    return !forwards_in_software() && config_.multicast != MulticastKind::unicast;
+    return !forwards_in_software() && config_.multicast != MulticastKind::unicast &&
+           outages_ == nullptr;
   }
   bool forwards_in_software() const { return config_.switching == Switching::software; }
   /// The host memory that the routers take once all of them have carried a packet.
@@ -80,6 +85,7 @@ class Fabric {
   std::uint64_t seed_;
   std::unique_ptr<Topology> topology_;
   std::unique_ptr<Routing> routing_;
+  const Outages* outages_ = nullptr;
   /// Most runs have no multicast, so the planner is made on first use.
   mutable std::optional<MulticastPlanner> planner_;
   mutable std::once_flag planner_made_;

@@ -51,6 +51,27 @@ void Config::declare(sim::Parameters& p) {
              "One-way delay between a node and the host that serves its files and console");
   p.quantity("host.bandwidth", host.bandwidth, Unit::bytes_per_second, bandwidths,
              "Rate of each node's link to the host");
+  transport.declare(p);
+}
+
+void TransportConfig::declare(sim::Parameters& p) {
+  p.choice("transport", kind, {"none", "tcp", "sctp", "cmt", "cmc"},
+           "Protocol that makes a lossy network reliable");
+  p.quantity("association.streams", streams, Unit::count, {1, WEFT_MOST_STREAMS},
+             "Streams between two nodes; tcp has one");
+  p.quantity("association.least_timeout", least_timeout, Unit::picoseconds,
+             {sim::microsecond, 1000 * sim::second},
+             "Shortest wait for an acknowledgement; auto follows the node and the slowest rail");
+  p.quantity("association.retries", retries, Unit::count, {1, 1000},
+             "Time-outs in a row after which a peer that has no path left ends the run");
+  p.quantity("association.path_retries", path_retries, Unit::count, {0, 1000},
+             "Time-outs in a row that a path may have before it counts as failed");
+  p.flag("association.split_fast_retransmit", split_fast_retransmit,
+         "Count a chunk as missed only when later data on its own path is acknowledged");
+  p.flag("association.per_path_growth", per_path_growth,
+         "Grow a path's congestion window when its own oldest chunk is acknowledged");
+  p.flag("association.delayed_gap_acks", delayed_gap_acks,
+         "Delay acknowledgements even when they report a gap");
 }
 
 void Config::resolve() {

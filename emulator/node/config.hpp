@@ -6,6 +6,7 @@
 
 #include "cpu/costs.hpp"
 #include "isa/devices.h"
+#include "isa/transport.h"
 #include "sim/parameters.hpp"
 #include "sim/time.hpp"
 
@@ -32,6 +33,17 @@ struct MessagingConfig {
   std::optional<std::uint64_t> memory;
 };
 
+/// These too are only shown to the software.
+struct TransportConfig {
+  weft_transport kind = WEFT_NO_TRANSPORT;
+  std::uint32_t streams = 16;
+  std::optional<sim::Time> least_timeout;
+  std::uint32_t retries = 10, path_retries = 2;
+  bool split_fast_retransmit = false, per_path_growth = false, delayed_gap_acks = false;
+
+  void declare(sim::Parameters& parameters);
+};
+
 /// The link between every node's service port and the host.
 struct HostLinkConfig {
   sim::Time latency = sim::microsecond;
@@ -54,6 +66,7 @@ struct Config {
   sim::Time control_hop = 50 * sim::nanosecond;
   MessagingConfig messaging;
   HostLinkConfig host;
+  TransportConfig transport;
 
   void declare(sim::Parameters& parameters);
   /// Fills in what was left "auto".

@@ -161,7 +161,9 @@ Interface& Node::interface_at(std::uint32_t offset) const {
 
 std::uint64_t Node::features() const {
   const network::Fabric& fabric = backplane_.rails.front().fabric;
-  return (fabric.has_multicast() ? WEFT_HAS_MULTICAST : 0) |
+  // No transport could make a multicast reliable.
+  const bool multicast = fabric.has_multicast() && config().transport.kind == WEFT_NO_TRANSPORT;
+  return (multicast ? WEFT_HAS_MULTICAST : 0) |
          (backplane_.design.has_control_network ? WEFT_HAS_CONTROL_NETWORK : 0) |
          (fabric.forwards_in_software() ? WEFT_FORWARDS_IN_SOFTWARE : 0);
 }
@@ -197,7 +199,8 @@ std::uint64_t Node::read_register(Processor& by, std::uint32_t offset) {
     case WEFT_CONTROL_RESULT:
       return control_port_.read_result(by);
     default:
-      return by.read_register(offset);
+      return TransportPort::has_register(offset) ? transport_port_.read(*this, offset)
+                                                 : by.read_register(offset);
   }
 }
 
@@ -218,7 +221,8 @@ void Node::write_register(Processor& by, std::uint32_t offset, std::uint64_t val
     case WEFT_SERVICE_CALL:
       return service_port_.call(by, value);
     default:
-      return by.write_register(offset, value);
+      return TransportPort::has_register(offset) ? transport_port_.write(*this, by, offset, value)
+                                                 : by.write_register(offset, value);
   }
 }
 

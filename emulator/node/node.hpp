@@ -15,6 +15,7 @@
 #include "node/memory.hpp"
 #include "node/processor.hpp"
 #include "node/service_port.hpp"
+#include "node/transport_port.hpp"
 
 namespace weft::node {
 
@@ -48,6 +49,7 @@ class Node {
   Address ledger() const { return ledger_; }
   /// Those of all its interfaces.
   Gauges gauges() const;
+  const TransportPort& transport_port() const { return transport_port_; }
   /// Messages that the node's software has sent.
   std::uint64_t messages() const;
   /// When a hart last ran or a packet last moved here.
@@ -112,6 +114,7 @@ class Node {
   sim::MethodHandler<Node, &Node::doorbell_arrives> doorbell_{*this};
   ServicePort service_port_{*this};
   ControlPort control_port_{*this};
+  TransportPort transport_port_;
   std::array<std::unique_ptr<Interface>, WEFT_MOST_INTERFACES> interfaces_;
   // Processors come last, so that the devices outlive their fibers.
   std::unique_ptr<Processor> coprocessor_;

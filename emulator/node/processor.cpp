@@ -31,6 +31,11 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
   }
   hart_.set_cycle(slept_cycles_ = node.clock().cycle_from(node.now()));
   node_.post(time(), *this, resume);
+  for (const network::Failure& outage : node.backplane().rails.front().fabric.config().failures) {
+    if (!outage.stops_node(node.physical_id())) continue;
+    find_next_failure(0);
+    if (outage.until == sim::never) node_.post(std::max(outage.at, node.now()), *this, failure);
+  }
 }
 
 sim::Time Processor::time() const { return node_.clock().time_of(hart_.cycle()); }
@@ -66,6 +71,7 @@ void Processor::suspend() {
 
 void Processor::handle(std::uint64_t signal) {
   if (signal == resume) return fiber_.resume();
+  if (signal == failure) return node_.service_port().report_failure();
   if (timer_event_ == node_.now()) timer_event_ = sim::never;
   if (asleep()) fiber_.resume();
 }
@@ -147,11 +153,12 @@ void Processor::ring_doorbell() {
 }
 
 void Processor::begin_stretch() {
+  while (hart_.cycle() >= fails_at_) [[unlikely]] sit_out_failure();
   const sim::Cycle cycle = hart_.cycle();
   hart_.set_interrupt_lines(interrupt_lines(cycle));
   // Stretches end on one grid for the whole machine, so computing harts become runnable together.
   const std::uint64_t quantum = node_.quantum(interrupt_mask_);
-  const sim::Cycle end = std::min((cycle / quantum + 1) * quantum, next_timer(false));
+  const sim::Cycle end = std::min({(cycle / quantum + 1) * quantum, next_timer(false), fails_at_});
   if (!meter_) return hart_.set_deadline(end);
   meter_->stretch_end = end;
   set_sampling_deadline();

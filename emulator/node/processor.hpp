@@ -68,7 +68,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
 
  private:
   enum class State : std::uint8_t { running, asleep, waking };
-  enum Signal : std::uint8_t { resume, timer };
+  enum Signal : std::uint8_t { resume, timer, failure };
 
   cpu::Region region_at(cpu::Address address) override;
   void make_private(cpu::Address address) override;
@@ -85,6 +85,9 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void suspend();
   /// Shows the hart its interrupt lines and its next deadline.
   void begin_stretch();
+  /// Sets `fails_at_`, and returns when that failure of the node ends.
+  sim::Time find_next_failure(sim::Cycle from);
+  void sit_out_failure();
   std::uint64_t conditions(sim::Cycle cycle) const;
   std::uint64_t interrupt_lines(sim::Cycle cycle) const;
   bool has_reason_to_wake(sim::Cycle cycle) const;
@@ -103,6 +106,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   std::uint32_t communication_depth_ = 0;
   std::uint64_t wake_mask_ = 0, interrupt_mask_ = 0;
   sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
+  sim::Cycle fails_at_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
   sim::Cycle observed_at_ = 0;

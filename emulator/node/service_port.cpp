@@ -89,4 +89,11 @@ void ServicePort::report_hardware_error(std::string_view explanation) {
        std::as_bytes(std::span(explanation)));
 }
 
+void ServicePort::report_cut_off(const Processor& by, std::string_view explanation) {
+  send(by.time(), make_call(WEFT_KILLED, SIGPIPE, by.hart().pc()),
+       std::as_bytes(std::span(explanation)));
+}
+
+void ServicePort::report_failure() { send(node_.now(), make_call(WEFT_EXIT, 128 + SIGKILL), {}); }
+
 }  // namespace weft::node

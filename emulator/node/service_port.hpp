@@ -37,6 +37,9 @@ class ServicePort {
   void report_trap(const Processor& by, const cpu::Trap& trap);
   void report_tohost(Processor& by, std::uint64_t value);
   void report_hardware_error(std::string_view explanation);
+  void report_cut_off(const Processor& by, std::string_view explanation);
+  /// The node has failed for good.
+  void report_failure();
 
  private:
   struct Refusal {

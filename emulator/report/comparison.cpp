@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "report/run_report.hpp"
+#include "report/transport_report.hpp"
 #include "sim/quantity.hpp"
 
 namespace weft::report {
@@ -34,6 +35,17 @@ Row row_of(const Case& run, bool keys, const Row& rest) {
   return row;
 }
 
+/// Adds the headings, or the cells of `run`, if any case has a transport or dropped packets.
+void add_transport(std::vector<std::string>& row, const std::vector<Case>& cases, const Case* run,
+                   bool exact) {
+  if (std::ranges::none_of(cases, has_transport_figures, &Case::result)) return;
+  std::size_t rails = 0;
+  for (const Case& other : cases) rails = std::max(rails, other.result.rail_bytes.size());
+  const Result& result = (run != nullptr ? *run : cases.front()).result;
+  for (const auto& [heading, cell] : transport_columns(result, rails, exact))
+    row.push_back(run != nullptr ? cell : heading);
+}
+
 }  // namespace
 
 bool sets_size(std::string_view key) { return key == "nodes" || key == "topology"; }
@@ -57,6 +69,7 @@ Table comparison_table(const std::vector<Case>& cases) {
   const bool all_ok =
       std::ranges::all_of(cases, [](const Case& run) { return run.result.status == Status::ok; });
   Row headings{"time", "messages", "computing", "communicating", "waiting"};
+  add_transport(headings, cases, nullptr, false);
   if (scales) headings.insert(headings.end(), {"speed-up", "efficiency"});
   if (!all_ok) headings.emplace_back("status");
 
@@ -66,6 +79,7 @@ Table comparison_table(const std::vector<Case>& cases) {
     Row cells{sim::format_rounded(run.result.time, sim::Unit::picoseconds),
               grouped(run.result.messages), percent(cpu.computing, cpu.total()),
               percent(cpu.communicating, cpu.total()), percent(cpu.waiting, cpu.total())};
+    add_transport(cells, cases, &run, false);
     if (scales) {
       const std::optional<Scaling> scaling = scaling_of(run, cases);
       cells.push_back(scaling ? fmt::format("{:.2f}", scaling->speedup) : "-");
@@ -81,6 +95,7 @@ Table comparison_sheet(const std::vector<Case>& cases) {
   Row headings{"status",        "time_ps",          "instructions",
                "messages",      "computing_cycles", "communicating_cycles",
                "waiting_cycles"};
+  add_transport(headings, cases, nullptr, true);
   if (varies_nodes(cases)) headings.insert(headings.end(), {"speedup", "efficiency"});
   Table table(row_of(cases.front(), true, headings));
   for (const Case& run : cases) {
@@ -91,6 +106,7 @@ Table comparison_sheet(const std::vector<Case>& cases) {
           result.cpu.communicating, result.cpu.waiting}) {
       cells.push_back(std::to_string(number));
     }
+    add_transport(cells, cases, &run, true);
     if (const auto scaling = scaling_of(run, cases))
       cells.insert(cells.end(),
                    {fmt::to_string(scaling->speedup), fmt::to_string(scaling->efficiency)});

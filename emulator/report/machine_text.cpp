@@ -37,7 +37,7 @@ std::string section_text(const sim::Parameters& parameters, const std::string& p
   std::string text;
   std::vector<std::string> sections;
   for (const sim::Parameter& parameter : parameters.all()) {
-    if (!parameter.key.starts_with(prefix)) continue;
+    if (!parameter.listed || !parameter.key.starts_with(prefix)) continue;
     const std::size_t dot = parameter.key.find('.', prefix.size());
     const std::string name = parameter.key.substr(prefix.size(), dot - prefix.size());
     if (dot == std::string::npos) {
@@ -60,6 +60,7 @@ std::string machine_file_text(const sim::Parameters& parameters) {
 std::string key_reference(const sim::Parameters& parameters) {
   std::string text = "| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
   for (const sim::Parameter& parameter : parameters.all()) {
+    if (!parameter.listed) continue;
     std::string values = parameter.values;
     for (std::size_t bar = 0; (bar = values.find(" |")) != std::string::npos;)
       values.replace(bar, 2, ",");

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "report/table.hpp"
+#include "report/transport_report.hpp"
 #include "sim/quantity.hpp"
 
 namespace weft::report {
@@ -30,7 +31,7 @@ std::string as_diagnostic(const std::string& message) {
 
 std::string run_summary(const machine::Result& result) {
   const machine::CpuCycles& cpu = result.cpu;
-  return as_diagnostic(result.message) +
+  return as_diagnostic(result.message) + as_diagnostic(transport_summary(result)) +
          fmt::format(
              "weft: {} after {} on {}, {}: {} instructions, {} messages\n"
              "weft: CPUs {} computing, {} communicating, {} waiting; host {:.2f} s ({})\n",
@@ -43,7 +44,7 @@ std::string run_summary(const machine::Result& result) {
 
 Json run_json(const machine::Result& result) {
   const network::Statistics& network = result.network;
-  return Json::object({
+  Json report = Json::object({
       {"format", format_version},
       {"status", status_name(result.status)},
       {"exit_status", result.exit_status},
@@ -70,6 +71,8 @@ Json run_json(const machine::Result& result) {
                              {"processes", result.host.processes},
                              {"seconds", result.host.seconds}})},
   });
+  add_transport_json(result, report);
+  return report;
 }
 
 }  // namespace weft::report

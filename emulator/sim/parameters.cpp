@@ -93,6 +93,8 @@ const Parameter& Parameters::find(std::string_view key) const {
   std::vector<std::string> misplaced;  // The right name in the wrong section.
   for (const Parameter& parameter : all_) {
     if (folded(parameter.key) == wanted) return parameter;
+    if (!parameter.listed && !wanted.starts_with(parameter.key.substr(0, parameter.key.find('.'))))
+      continue;
     keys.push_back(parameter.key);
     if (folded(last_part(parameter.key)) == last_part(wanted)) misplaced.push_back(parameter.key);
   }

@@ -28,6 +28,7 @@ struct Parameter {
   std::function<void(std::string_view)> parse;
   std::function<std::string()> show;
   std::vector<std::string>* list = nullptr;  ///< The field, if the value is a list.
+  bool listed = true;                        ///< If not, it can be set but is not printed.
 };
 
 class Parameters {
@@ -71,6 +72,7 @@ class Parameters {
   /// A list of such texts.
   void list(std::string key, std::vector<std::string>& field, std::string values, std::string help);
 
+  void add(Parameter parameter) { all_.push_back(std::move(parameter)); }
   const std::vector<Parameter>& all() const { return all_; }
 
   /// Throws an InputError that suggests the nearest key.

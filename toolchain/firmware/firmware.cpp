@@ -8,6 +8,7 @@
 #include "messaging/dma_driver.hpp"
 #include "messaging/matcher.hpp"
 #include "messaging/work_queue.hpp"
+#include "transport/transport.hpp"
 
 namespace weft::messaging {
 namespace {
@@ -79,7 +80,10 @@ void serve_program(WorkQueue& queue, Pool& pool, Driver& driver) {
 extern "C" [[noreturn]] void run_firmware() {
   WorkQueue& queue = await_program();
   Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
-  serve_program(queue, pool, pool.make<DmaDriver>(pool));
+  serve_program(queue, pool,
+                weft_read(WEFT_TRANSPORT) == WEFT_NO_TRANSPORT
+                    ? static_cast<Driver&>(pool.make<DmaDriver>(pool))
+                    : pool.make<transport::Transport>(pool));
 }
 
 }  // namespace weft::messaging

@@ -11,6 +11,14 @@ enum Call : long {
   dma_open_window,
   dma_resume,
 
+  // For a transport. See transport/dma_frames.hpp and kernel/background.hpp.
+  frames_attach,
+  frames_send,
+  frames_sent,
+  frames_exchange,
+  arm_background,  ///< The Background
+  end_background,
+
   abort_machine,  ///< status
   fail,           ///< explanation, its length
   end_signal_handler,

@@ -1,6 +1,8 @@
 // The kernel's side of the network interface.
 #include <asm/errno.h>
 
+#include <utility>
+
 #include "kernel/calls.hpp"
 #include "kernel/kernel.hpp"
 #include "machine_mode/dma.hpp"
@@ -15,6 +17,7 @@ constexpr std::uint64_t fifo_arrivals =
 
 machine_mode::Dma dma;
 std::uint64_t own_interest = 0;  // Besides that of `dma`.
+std::uint64_t background_interest = 0;  // A transport's part of `own_interest`.
 std::uint64_t interrupt_mask = 0;
 
 void update_interrupt_mask() {
@@ -22,9 +25,16 @@ void update_interrupt_mask() {
   if (wanted != interrupt_mask) weft_write(WEFT_INTERRUPT_MASK, interrupt_mask = wanted);
 }
 
-void serve_devices(std::uint64_t conditions) {
-  dma.service(conditions);
-  conditions &= own_interest;
+[[gnu::noinline]] void serve_own_interest(std::uint64_t conditions) {
+  if ((conditions & background_interest) != 0) {
+    own_interest &= ~background_interest;
+    // If the program is in a system call, `sleep_until` asks for the interrupt again.
+    if (static_cast<std::int64_t>(read_csr<mcause>()) < 0) {
+      conditions &= ~std::exchange(background_interest, 0);
+      start_background();
+    }
+    conditions &= ~background_interest;
+  }
   if ((conditions & WEFT_ON_TRANSIT) != 0) {
     while (weft_read(WEFT_TRANSIT_NEXT) != 0) weft_write(WEFT_TRANSIT_FORWARD, 1);
   }
@@ -33,6 +43,11 @@ void serve_devices(std::uint64_t conditions) {
     while (weft_read(WEFT_FIFO_NEXT) != 0) {
     }
   }
+}
+
+void serve_devices(std::uint64_t conditions) {
+  dma.service(conditions);
+  if ((conditions & own_interest) != 0) serve_own_interest(conditions & own_interest);
   update_interrupt_mask();
 }
 
@@ -55,7 +70,7 @@ long attach(Address address) {
 
 long serve_dma_call(long number, const std::uint64_t* a) {
   if (number == dma_attach) return attach(a[0]);
-  if (!dma.attached()) return -ENODEV;
+  if (!dma.attached()) return transport_call(number, a);
   if (number == dma_send) [[likely]] {
     if (!readable(a[1], a[2] >> WEFT_DMA_LENGTH_SHIFT)) return -EFAULT;
     dma.send(a[0], reinterpret_cast<const void*>(a[1]), a[2]);
@@ -81,7 +96,7 @@ void set_up_devices() {
 void handle_interrupt() { serve_devices(weft_read(WEFT_SEEN_CONDITIONS)); }
 
 Result dma_call(long number, const std::uint64_t* a) {
-  if (number < dma_send || number > dma_resume) return {};
+  if (number < dma_send || number > end_background) return {};
   const long result = serve_dma_call(number, a);
   update_interrupt_mask();
   return result;
@@ -96,10 +111,18 @@ void sleep_until(weft_condition condition) {
     serve_devices_while_idle(conditions);
   }
   weft_write(WEFT_WAKE_MASK, programs_mask);
+  if (background_interest != 0) watch_for_background(background_interest);
+}
+
+void watch_for_background(std::uint64_t conditions) {
+  own_interest = (own_interest & ~background_interest) | conditions;
+  background_interest = conditions;
+  update_interrupt_mask();
 }
 
 void serve_for_ever() {
   // Messages that nobody will receive must not block those that pass by.
+  watch_for_background(0);
   own_interest |= fifo_arrivals;
   weft_write(WEFT_WAKE_MASK, 0);
   while (true) {

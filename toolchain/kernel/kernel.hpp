@@ -82,6 +82,16 @@ void sleep_until(weft_condition condition);
 /// Keeps the network moving after the program has ended.
 [[noreturn]] void serve_for_ever();
 
+/// From now on, these conditions call for `start_background`, once.
+void watch_for_background(std::uint64_t conditions);
+
+// transport.cpp
+long transport_call(long number, const std::uint64_t* a);
+/// Has the interrupt return to the library's background routine, unless the library is running.
+void start_background();
+/// Has the exit call return to the library, if that has work to go on with.
+Result start_lingering();
+
 // files.cpp
 Result file_call(long number, const std::uint64_t* a);
 long read_file_at(long file, Address to, std::uint64_t bytes, std::uint64_t offset);

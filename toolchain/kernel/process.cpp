@@ -20,11 +20,12 @@ constexpr std::uint64_t most_files = 1024;
 
 std::uint64_t random_draws = 0;
 
-[[noreturn]] void exit_program(std::uint64_t status) {
+long exit_program(std::uint64_t status) {
   weft_service_call call{};
   call.service = WEFT_EXIT;
   call.arguments[0] = static_cast<std::int64_t>(status & 0xff);
   weft_write(WEFT_SERVICE_CALL, reinterpret_cast<Address>(&call));
+  if (const Result lingers = start_lingering()) return *lingers;
   serve_for_ever();
 }
 
@@ -85,7 +86,7 @@ Result process_call(long number, const std::uint64_t* a) {
   switch (number) {
     case __NR_exit:
     case __NR_exit_group:
-      exit_program(a[0]);
+      return exit_program(a[0]);
     case abort_machine:
       machine_mode::end_run(WEFT_ABORT, "", a[0]);
     case fail:

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "kernel/calls.hpp"
+#include "library/call_kernel.hpp"
 #include "messaging/basics.hpp"
 #include "messaging/dma_port.hpp"
 #include "messaging/messaging.hpp"
@@ -11,15 +11,7 @@
 namespace weft::messaging {
 namespace {
 
-template <class A = long, class B = long, class C = long>
-long call_kernel(kernel::Call call, A first = 0, B second = 0, C third = 0) {
-  register long a0 asm("a0") = (long)first;
-  register long a1 asm("a1") = (long)second;
-  register long a2 asm("a2") = (long)third;
-  register long a7 asm("a7") = call;
-  asm volatile("ecall" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a7) : "memory");
-  return a0;
-}
+using library::call_kernel;
 
 void require_memory(long result) {
   if (result != 0) fail("a message buffer lies outside the program's memory");

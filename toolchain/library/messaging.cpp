@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "library/transport.hpp"
 #include "messaging/dma_driver.hpp"
 #include "messaging/fifo_driver.hpp"
 #include "messaging/matcher.hpp"
@@ -17,8 +18,9 @@ namespace {
 struct State {
   Matcher* matcher;  ///< Null if the coprocessor does the matching.
   WorkQueue* queue;
-  std::uint64_t also_awaited;  ///< Conditions, besides messages, that end a wait.
-  std::uint32_t news_seen;     ///< Of the queue's `news`.
+  transport::Transport* transport;  ///< If one runs here.
+  std::uint64_t also_awaited;       ///< Conditions, besides messages, that end a wait.
+  std::uint32_t news_seen;          ///< Of the queue's `news`.
   std::int32_t node, nodes;
 } state;
 
@@ -44,8 +46,11 @@ void start_coprocessor(char* memory, std::size_t bytes) {
   const std::uint64_t design = weft_read(WEFT_DESIGN);
   if (design == WEFT_COPROCESSOR) return start_coprocessor(static_cast<char*>(memory), bytes);
   Pool& pool = Pool::create(static_cast<char*>(memory), bytes);
-  Driver& driver = design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
-                                             : pool.make<DmaDriver>(pool);
+  if (weft_read(WEFT_TRANSPORT) != WEFT_NO_TRANSPORT)
+    state.transport = &library::start_transport(pool);
+  Driver& driver = state.transport != nullptr  ? *state.transport
+                   : design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
+                                               : pool.make<DmaDriver>(pool);
   state.matcher = &pool.make<Matcher>(pool, driver, nullptr);
 }
 
@@ -125,7 +130,8 @@ void wait_for_progress(std::uint64_t deadline) {
   if (take_news()) return;
   std::uint64_t conditions = state.also_awaited;
   if (deadline != UINT64_MAX) {
-    weft_write(WEFT_ALARM, deadline);
+    state.transport != nullptr ? state.transport->set_deadline(deadline)
+                               : weft_write(WEFT_ALARM, deadline);
     conditions |= WEFT_ON_ALARM;
   }
   if (state.matcher != nullptr) {

@@ -27,6 +27,8 @@ class Handlers {
   virtual void message_arrived(std::int32_t source, const void* message, std::size_t bytes) = 0;
   /// A window has been filled, or a `put` no longer needs its data.
   virtual void transfer_done(Request& request) = 0;
+  /// Whether the first receive that a message with this header would match names its tag.
+  virtual bool is_awaited_by_tag(std::int32_t source, const void* header) = 0;
 
  protected:
   ~Handlers() = default;

@@ -51,6 +51,7 @@ class Matcher final : private Handlers {
   // matcher_receive.cpp
   void message_arrived(std::int32_t source, const void* message, std::size_t bytes) override;
   void transfer_done(Request& request) override;
+  bool is_awaited_by_tag(std::int32_t source, const void* header) override;
   void take_in_turn(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
   void take_multicast(std::int32_t source, const Envelope& envelope, const void* data,
                       std::size_t bytes);

@@ -121,6 +121,13 @@ void Matcher::transfer_done(Request& request) {
   finish_receive(request);
 }
 
+bool Matcher::is_awaited_by_tag(std::int32_t source, const void* header) {
+  const Request* first = *posted_.find([&](const Request& posted) {
+    return matches(posted, source, *static_cast<const Envelope*>(header));
+  });
+  return first != nullptr && first->tag != any;
+}
+
 void Matcher::receive(Request& request) {
   request.progress = 0;
   const auto wanted = [&](const Arrival& waiting) {

@@ -60,6 +60,9 @@ class Extension final : public Driver, private Handlers {
     arrived_.push(*arrival);
   }
   void transfer_done(Request& request) override { handlers_->transfer_done(request); }
+  bool is_awaited_by_tag(std::int32_t source, const void* header) override {
+    return handlers_->is_awaited_by_tag(source, header);
+  }
 
   void run_handlers() {
     if (const std::uint64_t request = weft_read(WEFT_POSTBOX); request != 0) {
@@ -89,6 +92,7 @@ using namespace weft::messaging;
 void weft_firmware_run(Extension::TakeRequest take_request, Extension::TakeMessage take_message) {
   WorkQueue& queue = await_program();
   empty_postbox();
+  if (weft_read(WEFT_TRANSPORT) != 0) fail("this firmware has no transport; set transport to none");
   Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
   extension = &pool.make<Extension>(pool, take_request, take_message);
   serve_program(queue, pool, *extension);

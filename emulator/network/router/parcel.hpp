@@ -15,6 +15,9 @@ namespace weft::network {
 struct Outlet;
 struct Parcel;
 
+/// A packet that is lost or cut off still leaves by an ejection channel, but no node sees it.
+enum class Fate : std::uint8_t { sound, lost, cut_off };
+
 /// The part of a parcel that is plain bytes. What every hop reads comes first.
 struct Waybill {
   RouteHeader header;
@@ -24,6 +27,7 @@ struct Waybill {
   bool one_leg = false;    ///< It leaves the network at the next node.
   bool deflected = false;  ///< Its route starts again at the next router.
   bool dropped = false;    ///< It is to be discarded, or as a probe is tearing its circuit down.
+  Fate fate = Fate::sound;
   Destination destination;
 
   NodeId source = 0;

@@ -26,7 +26,7 @@ RouterNetwork::RouterNetwork(const Fabric& fabric, sim::Partition& partition, un
       links_(fabric, partition, sim::Sender::shared(mail_sender + 2 * rail), routers_, calendar_,
              parcels_),
       terminals_(fabric, rail, routers_, calendar_, parcels_, statistics_),
-      steering_(fabric, single_flits),
+      steering_(fabric, calendar_, single_flits),
       copier_(fabric, routers_, calendar_, links_, terminals_, parcels_),
       single_flits_(single_flits),
       collision_(fabric.config().collision),

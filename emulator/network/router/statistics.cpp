@@ -61,12 +61,20 @@ std::vector<Histogram::Bin> Histogram::bins() const {
   return bins;
 }
 
-void Statistics::merge(const Statistics& other) {
+void Statistics::add_rail(const Statistics& other) {
   packets += other.packets;
   flits += other.flits;
   hops += other.hops;
   discards += other.discards;
   deflections += other.deflections;
+  lost += other.lost;
+  cut_off += other.cut_off;
+  corrupted += other.corrupted;
+  if (other.first_drop) note(*other.first_drop);
+}
+
+void Statistics::merge(const Statistics& other) {
+  add_rail(other);
   latency.merge(other.latency);
   const auto middle = channels.insert(channels.end(), other.channels.begin(), other.channels.end());
   std::inplace_merge(channels.begin(), middle, channels.end());

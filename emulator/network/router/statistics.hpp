@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "network/topology/topology.hpp"
@@ -51,6 +52,18 @@ struct ChannelCount {
   }
 };
 
+/// A packet that never arrived.
+struct Drop {
+  sim::Time time;  ///< When it was sent.
+  NodeId source, target;
+
+  auto operator<=>(const Drop&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(time, source, target);
+  }
+};
+
 struct Statistics {
   /// Of delivered packets. Each copy of a multicast counts, and each leg under software switching.
   std::uint64_t packets = 0, flits = 0, hops = 0;
@@ -58,11 +71,20 @@ struct Statistics {
   Histogram latency;                   ///< Cycles from Network::send to delivery.
   std::vector<ChannelCount> channels;  ///< Those that were used, in order.
 
+  /// Packets that were lost by chance, that met a failure, and that had a bit flipped.
+  std::uint64_t lost = 0, cut_off = 0, corrupted = 0;
+  std::optional<Drop> first_drop;
+
+  std::uint64_t dropped() const { return lost + cut_off; }
+  void note(const Drop& drop) { first_drop = first_drop && *first_drop < drop ? first_drop : drop; }
   void merge(const Statistics& other);
+  /// Adds the counts of another network, whose channels and cycles are not this one's.
+  void add_rail(const Statistics& other);
   bool operator==(const Statistics&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(packets, flits, hops, discards, deflections, latency, channels);
+    archive(packets, flits, hops, discards, deflections, latency, channels, lost, cut_off,
+            corrupted, first_drop);
   }
 };
 

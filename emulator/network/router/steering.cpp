@@ -1,10 +1,14 @@
 #include "network/router/steering.hpp"
 
+#include "network/faults/outages.hpp"
+
 namespace weft::network {
 
-Steering::Steering(const Fabric& fabric, bool single_flits)
+Steering::Steering(const Fabric& fabric, const Calendar& calendar, bool single_flits)
     : fabric_(fabric),
       routing_(fabric.routing()),
+      outages_(fabric.outages()),
+      calendar_(calendar),
       single_flits_(single_flits),
       whole_packets_(fabric.buffers_whole_packets()),
       buffer_flits_(static_cast<std::int32_t>(*fabric.config().buffer_flits)),
@@ -40,6 +44,10 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
       parcel.heading.channels.end = static_cast<std::uint16_t>(parcel.heading.channels.begin + 1);
     return;
   }
+  if (outages_ != nullptr && meets_failure(inlet, parcel)) [[unlikely]] {
+    parcel.fate = Fate::cut_off;
+    return leave_by(router.ejection());
+  }
   if (parcel.one_leg) {
     if (parcel.hops > 0 && router.id < fabric_.topology().nodes())
       return leave_by(router.ejection());
@@ -56,7 +64,10 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
   }
   hops_.clear();
   routing_.route(router.id, parcel.header, hops_);
-  if (hops_.empty()) return leave_by(router.ejection());
+  if (hops_.empty()) {
+    if (router.id != parcel.header.target) parcel.fate = Fate::cut_off;
+    return leave_by(router.ejection());
+  }
   // In one-way stages, a deflected packet comes out at a wrong node. To go round again could
   // deadlock, so it is offered no channel, and dropped.
   if (router.links == 1 && !restarts && parcel.header.source != parcel.first_header.source) {
@@ -65,6 +76,19 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
     return;
   }
   parcel.heading = hops_.size() == 1 ? heading_of(router, parcel, hops_.front()) : Heading{};
+}
+
+bool Steering::meets_failure(const Inlet& inlet, Parcel& parcel) const {
+  const std::uint32_t epoch = outages_->epoch_at(fabric_.clock().time_of(calendar_.now()));
+  parcel.header.epoch = epoch;
+  const RouterId here = inlet.router->id;
+  const bool sets_out = inlet.kind == PortKind::node;
+  if (sets_out && parcel.destination.kind == Destination::Kind::link &&
+      outages_->is_cut(epoch, here, static_cast<PortId>(parcel.header.state))) {
+    return true;
+  }
+  return (sets_out || parcel.one_leg || here == parcel.header.target) &&
+         outages_->is_silent(epoch, here);
 }
 
 std::int32_t Steering::room_needed(const Parcel& parcel, const Outlet& outlet,
@@ -144,6 +168,7 @@ OutputChannel* Steering::choose_detour(const InputChannel& input, Cycle now) con
     const PortId port = (first + offset) % router.links;
     const Heading heading = heading_of(router, parcel, {port, fabric_.deflection_class(), 0, 0});
     if (!ports[port].wired() || heading.outlet == parcel.heading.outlet) continue;
+    if (outages_ != nullptr && outages_->is_cut(parcel.header.epoch, router.id, port)) continue;
     const Choice choice = pick(input, heading, room_needed(parcel, *heading.outlet), now);
     if (choice.channel != nullptr) return choice.channel;
   }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "network/router/calendar.hpp"
 #include "network/router/router.hpp"
 
 namespace weft::network {
@@ -17,7 +18,7 @@ class Steering {
     Cycle retry = sim::never;  ///< Without a channel: when one that has room will be idle.
   };
 
-  Steering(const Fabric& fabric, bool single_flits);
+  Steering(const Fabric& fabric, const Calendar& calendar, bool single_flits);
 
   /// Starts the route of a packet that `node` sends.
   void launch(NodeId node, const Packet& packet, Parcel& parcel) const;
@@ -72,8 +73,13 @@ class Steering {
   Choice choose_adaptively(const InputChannel& input, Cycle now);
   std::int64_t merit(const InputChannel& input, const Heading& heading) const;
 
+  /// Brings the parcel's epoch up to date. True if a failure ends its way here, whatever its route.
+  bool meets_failure(const Inlet& inlet, Parcel& parcel) const;
+
   const Fabric& fabric_;
   const Routing& routing_;
+  const Outages* outages_;
+  const Calendar& calendar_;
   bool single_flits_, whole_packets_;
   std::int32_t buffer_flits_, least_room_;
   std::vector<Hop> hops_;

@@ -7,6 +7,7 @@ namespace weft::network {
 Terminals::Terminals(const Fabric& fabric, unsigned rail, const RouterTable& routers,
                      Calendar& calendar, ParcelPool& parcels, Statistics& statistics)
     : config_(fabric.config()),
+      is_lossy_(config_.loss != 0 || config_.corruption != 0),
       calendar_(calendar),
       parcels_(parcels),
       statistics_(statistics),
@@ -41,7 +42,24 @@ Parcel& Terminals::wrap(NodeId node, const Packet& packet) {
   parcel.trail.clear();
   parcel.payload.assign(packet.payload.begin(), packet.payload.end());
   parcel.group.assign(packet.group.begin(), packet.group.end());
+  if (is_lossy_) [[unlikely]]
+    expose(parcel);
   return parcel;
+}
+
+void Terminals::expose(Parcel& parcel) {
+  // A packet runs the risk once, however many nodes forward it, and not if it never leaves home.
+  const bool stays =
+      parcel.destination.kind == Destination::Kind::node && parcel.header.target == parcel.sender;
+  if (stays || parcel.source != parcel.sender) return;
+  sim::Random random(seed_, "faults", std::uint64_t{parcel.sender} << 32 | parcel.header.serial);
+  if (random.fraction() < config_.loss) {
+    parcel.fate = Fate::lost;
+  } else if (random.fraction() < config_.corruption && !parcel.payload.empty()) {
+    const std::uint64_t bit = random.below(8 * parcel.payload.size());
+    parcel.payload[bit / 8] ^= std::byte{1} << bit % 8;
+    ++statistics_.corrupted;
+  }
 }
 
 void Terminals::offer_room() {
@@ -55,12 +73,21 @@ void Terminals::offer_room() {
 }
 
 bool Terminals::admit(NodeId node, const Parcel& parcel) {
+  if (parcel.fate != Fate::sound) [[unlikely]]
+    return true;
   Gate& own = gate(node, parcel.lane);
   if (!own.closed) own.closed = !at(node).endpoint->admit(parcel.view());
   return !own.closed;
 }
 
 void Terminals::deliver(NodeId node, const Parcel& parcel) {
+  if (parcel.fate != Fate::sound) [[unlikely]] {
+    ++(parcel.fate == Fate::lost ? statistics_.lost : statistics_.cut_off);
+    const NodeId target =
+        parcel.fate == Fate::lost && !parcel.one_leg ? node : parcel.header.target;
+    return statistics_.note(
+        {sim::Clock(config_.clock).time_of(parcel.sent), parcel.source, target});
+  }
   ++statistics_.packets;
   statistics_.flits += parcel.flits;
   statistics_.hops += parcel.hops;

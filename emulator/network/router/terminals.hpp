@@ -53,7 +53,11 @@ class Terminals {
     return gate.queued < queue_packets_ && gate.copies <= gate.most_copies;
   }
 
+  /// Loses or corrupts the parcel, if chance has it so.
+  void expose(Parcel& parcel);
+
   const Config& config_;
+  bool is_lossy_;
   Calendar& calendar_;
   ParcelPool& parcels_;
   Statistics& statistics_;

@@ -15,6 +15,7 @@ struct RouteHeader {
   NodeId target = 0;
   std::uint64_t state = 0;   ///< The algorithm's own: a phase, a chosen node, a source route.
   std::uint32_t serial = 0;  ///< How many packets the source sent before. Cyclic routing reads it.
+  std::uint32_t epoch = 0;   ///< Which parts have failed, as the router sees it. See Outages.
 };
 
 /// One way to leave a router.

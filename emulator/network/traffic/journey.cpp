@@ -1,6 +1,7 @@
 #include "network/traffic/journey.hpp"
 
 #include "network/traffic/generator.hpp"
+#include "sim/error.hpp"
 #include "sim/simulation.hpp"
 
 namespace weft::network {
@@ -28,6 +29,8 @@ std::vector<RouterId> path_of(const Fabric& fabric, const std::vector<Crossing>&
 
 Journey travel(const Fabric& fabric, NodeId source, std::span<const NodeId> targets) {
   require_hardware_switching(fabric);
+  if (targets.size() > 1 && !fabric.has_multicast())
+    throw sim::SettingError("faults", "routers do not copy packets on a network with failures");
   const std::vector<std::byte> payload(fabric.payload_bytes());
   Packet packet;
   packet.source = source;
@@ -51,6 +54,8 @@ Journey travel(const Fabric& fabric, NodeId source, std::span<const NodeId> targ
     network->send(source, packet);
   });
   simulation.run(fabric.lookahead());
+  if (network->statistics().cut_off != 0)
+    throw sim::SettingError("faults", "they leave the packet no path");
   journey.latency = network->statistics().latency.most();
   if (targets.size() == 1) journey.path = path_of(fabric, journey.crossings);
   return journey;

@@ -60,8 +60,9 @@ class LoadRun {
       sent += counts.sent;
       lag += counts.lag;
     }
-    sample.backlog = static_cast<double>(sent - sample.statistics.packets) +
-                     static_cast<double>(lag) * packet_rate_;
+    sample.backlog =
+        static_cast<double>(sent - sample.statistics.packets - sample.statistics.dropped()) +
+        static_cast<double>(lag) * packet_rate_;
     return sample;
   }
 

@@ -1,0 +1,93 @@
+// What the kernel does for a transport, which runs in the program.
+#include <asm/errno.h>
+
+#include "kernel/background.hpp"
+#include "kernel/calls.hpp"
+#include "kernel/kernel.hpp"
+#include "transport/dma_frames.hpp"
+
+extern "C" char stack_top[];
+
+namespace weft::kernel {
+namespace {
+
+namespace frames = transport::dma_frames;
+
+Background* background = nullptr;
+
+/// start.S puts it at the top of the stack.
+Frame& current_frame() {
+  static_assert(sizeof(Frame) == sizeof(Background::saved_registers));
+  return *reinterpret_cast<Frame*>(reinterpret_cast<Address>(stack_top) - sizeof(Frame));
+}
+
+void enter(void (*routine)(Background&)) {
+  write_csr<mepc>(reinterpret_cast<Address>(routine));
+  write_csr<mscratch>(reinterpret_cast<Address>(background->stack_top));
+  current_frame().a[0] = reinterpret_cast<Address>(background);
+  current_frame().return_address = reinterpret_cast<Address>(background->finish);
+}
+
+long arm(Address address) {
+  if (!writable(address, sizeof(Background))) return -EFAULT;
+  background = reinterpret_cast<Background*>(address);
+  background->is_armed = true;
+  watch_for_background(background->conditions);
+  return 0;
+}
+
+long resume_program() {
+  if (background == nullptr) return -EINVAL;
+  arm(reinterpret_cast<Address>(background));
+  write_csr<mepc>(background->saved_pc);
+  write_csr<mscratch>(background->saved_stack);
+  __builtin_memcpy(&current_frame(), background->saved_registers, sizeof(Frame));
+  return static_cast<long>(current_frame().a[0]);
+}
+
+long serve_frames_call(long number, const std::uint64_t* a) {
+  if (weft_read(WEFT_DESIGN) != WEFT_BLIND_DMA || a[0] >= weft_read(WEFT_INTERFACES))
+    return -ENODEV;
+  const auto rail = static_cast<unsigned>(a[0]);
+  switch (number) {
+    case frames_send:
+      if (!readable(a[2], a[3] >> WEFT_DMA_LENGTH_SHIFT)) return -EFAULT;
+      frames::send(rail, a[1], reinterpret_cast<const void*>(a[2]), a[3]);
+      return 0;
+    case frames_exchange:
+      if (a[1] != 0 && !writable(a[1], frames::buffer_bytes)) return -EFAULT;
+      return static_cast<long>(frames::exchange(rail, reinterpret_cast<const void*>(a[1])));
+    case frames_sent:
+      return static_cast<long>(frames::sent(rail));
+    case frames_attach:
+      if (a[2] > UINT32_MAX || !writable(a[1], a[2] * frames::buffer_bytes)) return -EFAULT;
+      return frames::attach(rail, reinterpret_cast<char*>(a[1]), a[2]);
+    default:
+      return -ENODEV;
+  }
+}
+
+}  // namespace
+
+long transport_call(long number, const std::uint64_t* a) {
+  if (number == arm_background) return arm(a[0]);
+  return number == end_background ? resume_program() : serve_frames_call(number, a);
+}
+
+void start_background() {
+  background->is_armed = false;
+  if (background->is_busy) return;
+  background->saved_pc = read_csr<mepc>();
+  background->saved_stack = read_csr<mscratch>();
+  __builtin_memcpy(background->saved_registers, &current_frame(), sizeof(Frame));
+  enter(background->serve);
+}
+
+Result start_lingering() {
+  if (background == nullptr) return {};
+  watch_for_background(0);
+  enter(background->linger);
+  return reinterpret_cast<long>(background);
+}
+
+}  // namespace weft::kernel
