@@ -61,6 +61,7 @@ enum weft_register {
   /* Every interface. */
   WEFT_LINKS = 0x1000,
   WEFT_PACKET_BYTES = 0x1008,
+  WEFT_LINKS_UP = 0x1010,
   WEFT_TRANSIT_NEXT = 0x11000,
   WEFT_TRANSIT_FORWARD = 0x11008,
   WEFT_JOB_BASE = 0x11040,

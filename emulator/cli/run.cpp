@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/host_link_options.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
 #include "cli/program_options.hpp"
@@ -26,6 +27,7 @@ class Run final : public Command {
     syntax.add(program_.options());
     syntax.add(views_.options());
     syntax.add(debug_.options());
+    syntax.add(host_link_.options());
     syntax.add({text_option("--report", "FILE", report_, "Write the results as JSON"),
                 flag("-q,--quiet", quiet_, "Print no summary")});
     return syntax;
@@ -37,6 +39,9 @@ class Run final : public Command {
     program_.take_operands(operands);
     program_.run.threads = machine_.threads;
     program_.run.cluster = &cluster();
+    if (debug_.gdb_port && host_link_.listens())
+      throw sim::InputError("--host-link cannot go with --gdb; record it, and debug the replay");
+    program_.run.host_link = host_link_.open(program_.workload, cluster());
     connect_terminal();
     if (debug_.gdb_port && views_.wanted())
       throw sim::InputError("--html and --trace cannot go with --gdb");
@@ -44,6 +49,7 @@ class Run final : public Command {
     machine::Machine& machine = runner.machine();
 
     std::vector<Path> in_use = machine.input_files();
+    host_link_.claim_files(in_use);
     std::optional<OutputFile> report;
     if (report_ && cluster().is_first()) report.emplace(*report_, in_use);
     if (views_.wanted() && cluster().size() > 1)
@@ -59,6 +65,7 @@ class Run final : public Command {
     }
     views_.finish(result);
     flush_output();
+    host_link_.finish();
     std::fputs(
         (quiet_ ? report::as_diagnostic(result.message) : report::run_summary(result)).c_str(),
         stderr);
@@ -101,6 +108,7 @@ class Run final : public Command {
 
   MachineOptions machine_;
   ProgramOptions program_;
+  HostLinkOptions host_link_;
   RunViews views_;
   DebugOptions debug_;
   std::optional<Path> report_;

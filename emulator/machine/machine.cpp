@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "machine/diagnosis/diagnosis.hpp"
+#include "machine/host_link.hpp"
 #include "machine/networks.hpp"
 #include "node/rack.hpp"
 #include "sim/gather.hpp"
@@ -63,6 +64,7 @@ Machine::Machine(Description description, const Workload* workload, const Home& 
   check_host_memory();
   try {
     simulation_.for_each_partition([this](sim::Partition& partition) { assemble(partition); });
+    if (options_.host_link != nullptr) plug_in(*options_.host_link);
   } catch (...) {
     disassemble();
     throw;
@@ -159,7 +161,7 @@ Status Machine::run_to_end() {
     const auto start = HostClock::now();
     reached_ =
         std::min(std::min(simulation_.next_time(), sim::end_of_time) + slice, options_.time_limit);
-    const sim::Simulation::End end = simulation_.run(lookahead(), reached_);
+    sim::Simulation::End end = simulation_.run(lookahead(), reached_);
     if (interrupted_) return Status::interrupted;
     const std::vector<Pace> paces =
         sim::gather(cluster_, Pace{service_.has_ended(),
@@ -169,14 +171,36 @@ Status Machine::run_to_end() {
       simulation_.run(lookahead());  // For as long as the news takes to spread.
       return Status::ok;
     }
+    if (options_.host_link != nullptr && !serve_host_link(end)) return Status::interrupted;
     if (end == sim::Simulation::End::idle) return Status::deadlock;
     if (reached_ == options_.time_limit) return Status::time_limit;
     if (!std::ranges::all_of(paces, &Pace::go_on)) return Status::interrupted;
-    const double seconds = paces.front().seconds;
+    // A host link is served between slices, so it needs them short.
+    const double seconds = paces.front().seconds * (options_.host_link != nullptr ? 50 : 1);
     slice = seconds < 0.05  ? std::min(2 * slice, sim::second)
             : seconds > 0.2 ? slice / 4 + 1
                             : slice;
   }
+}
+
+void Machine::plug_in(HostLink& link) {
+  const network::NodeId id = link.locate(fabric_->topology());
+  for_each_node([&](const node::Node& node) {
+    if (node.id() == id) link.plug_into(node.first_interface());
+  });
+}
+
+bool Machine::serve_host_link(sim::Simulation::End& end) {
+  const bool idle = end == sim::Simulation::End::idle;
+  sim::Time last_event = 0;
+  for (const auto& share : shares_)
+    last_event = std::max(last_event, share->rack->backplane().partition.now());
+  if (idle) reached_ = last_event;  // Emulated time stands still while the machine waits.
+  const bool went_on = options_.host_link->exchange(
+      last_event + description_.node.host.latency, idle,
+      [this] { return !options_.on_progress || options_.on_progress(reached_); });
+  end = simulation_.run(lookahead(), 0);  // Runs no event, but takes note of the new ones.
+  return went_on;
 }
 
 void Machine::for_each_node(const std::function<void(const node::Node&)>& visit) const {

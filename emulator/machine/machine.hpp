@@ -28,11 +28,14 @@ struct Backplane;
 
 namespace weft::machine {
 
-/// How to run. Only the time limit and the surroundings can change a result.
+class HostLink;
+
+/// How to run. Only the time limit, the surroundings and the host link can change a result.
 struct RunOptions {
   cpu::EngineKind engine = cpu::EngineKind::jit;
   std::optional<std::uint32_t> threads;
   sim::Cluster* cluster = nullptr;  ///< To spread the machine over.
+  HostLink* host_link = nullptr;    ///< Only for a run in one process.
   sim::Time time_limit = sim::end_of_time;
   host::Surroundings surroundings;
   /// Takes the place of one made from the surroundings, so that it can outlive the machine.
@@ -88,6 +91,9 @@ class Machine {
   void disassemble();
   sim::Time lookahead() const;
   Status run_to_end();
+  void plug_in(HostLink& link);
+  /// Updates `end` for the messages that come. False if the run is interrupted meanwhile.
+  bool serve_host_link(sim::Simulation::End& end);
   /// In this process.
   void for_each_node(const std::function<void(const node::Node&)>& visit) const;
   sim::Time last_activity() const;

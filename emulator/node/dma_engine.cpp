@@ -275,6 +275,21 @@ void DmaEngine::receive_in_window(const network::Packet& packet) {
   node().post(receiver_free_, completer_, header.window() * 8 | WEFT_DMA_WINDOW_FULL);
 }
 
+Interface::Framing DmaEngine::framing() const {
+  if (buffer_bytes_ < least_buffer_bytes) return {packet_bytes()};  // The size is not yet set.
+  return {packet_bytes(), buffer_bytes_ - arrival_bytes};
+}
+
+network::Label DmaEngine::label_for(std::uint64_t length, std::uint64_t offset,
+                                    std::uint32_t serial) const {
+  return Header(length << WEFT_DMA_LENGTH_SHIFT, offset, serial).label();
+}
+
+bool DmaEngine::ends_message(const network::Packet& packet) const {
+  const Header header(packet.label);
+  return header.offset + packet.payload.size() == length_of(header.command);
+}
+
 void DmaEngine::complete(std::uint64_t completion) {
   completions_.push(completion);
   set_conditions(WEFT_ON_DMA_COMPLETION, true);

@@ -75,6 +75,10 @@ class DmaEngine final : public Interface {
   void receive(const network::Packet& packet) override;
   void receive_in_buffer(const network::Packet& packet);
   void receive_in_window(const network::Packet& packet);
+  Framing framing() const override;
+  network::Label label_for(std::uint64_t length, std::uint64_t offset,
+                           std::uint32_t serial) const override;
+  bool ends_message(const network::Packet& packet) const override;
   void complete(std::uint64_t completion);
   std::uint64_t take_completion();
 

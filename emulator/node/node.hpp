@@ -50,6 +50,7 @@ class Node {
   /// Those of all its interfaces.
   Gauges gauges() const;
   const TransportPort& transport_port() const { return transport_port_; }
+  Interface& first_interface() const { return *interfaces_.front(); }
   /// Messages that the node's software has sent.
   std::uint64_t messages() const;
   /// When a hart last ran or a packet last moved here.

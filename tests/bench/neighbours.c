@@ -57,7 +57,8 @@ static uint64_t parse_number(const char* text) {
 }
 
 int main(int argc, char** argv) {
-  const uint64_t node = weft_read(WEFT_NODE), links = weft_read(WEFT_LINKS);
+  const uint64_t node = weft_read(WEFT_NODE), up = weft_read(WEFT_LINKS_UP);
+  const uint64_t links = (uint64_t)__builtin_popcountl(up); /* A side of 1 has none. */
   const uint64_t rounds = argc > 1 ? parse_number(argv[1]) : default_rounds;
   if (rounds == 0 || links > most_links || weft_read(WEFT_DESIGN) == WEFT_USER_LEVEL) {
     if (node == 0) weft_printf("usage: neighbours [ROUNDS], on DMA nodes with up to 16 links\n");
@@ -76,10 +77,12 @@ int main(int argc, char** argv) {
   for (uint64_t round = 0; round < rounds; round++) {
     const struct message message = {round, node, check_of(round, node)};
     weft_write(WEFT_DMA_ADDRESS, (uintptr_t)&message);
-    for (uint64_t link = 0; link < links; link++, started++) {
-      if (link >= depth) await_sends(started - depth + 1);
+    for (uint64_t link = 0, queued = 0; queued < links; link++) {
+      if ((up >> link & 1) == 0) continue;
+      if (queued++ >= depth) await_sends(started - depth + 1);
       weft_write(WEFT_DMA_DESTINATION, WEFT_TO_LINK | link);
       weft_write(WEFT_DMA_SEND, sizeof message << WEFT_DMA_LENGTH_SHIFT);
+      started++;
     }
     while (tally.arrived[round % 2] < links) {
       if (!receive(&tally, round)) return 1;

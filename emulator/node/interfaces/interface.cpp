@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "node/host_port.hpp"
 #include "node/misuse.hpp"
 #include "node/node.hpp"
 #include "node/transit.hpp"
@@ -29,8 +30,32 @@ Interface::Interface(Node& node, unsigned rail)
 
 Interface::~Interface() = default;
 
+HostPort& Interface::plug_in(std::unique_ptr<HostPort> port) {
+  host_port_ = std::move(port);
+  return *host_port_;
+}
+
+bool Interface::is_host_link(network::Destination destination) const {
+  return host_port_ && destination.kind == Kind::link && destination.number == host_port_->link();
+}
+
+bool Interface::is_up(std::uint32_t link) const {
+  const network::Topology& topology = rail_.fabric.topology();
+  return (link < links() && topology.ports(node_.id())[link].router < topology.nodes()) ||
+         is_host_link({Kind::link, link});
+}
+
+std::uint64_t Interface::links_up() const {
+  std::uint64_t bits = 0;
+  for (std::uint32_t link = 0; link <= std::min<std::size_t>(links(), 63); ++link)
+    bits |= std::uint64_t{is_up(link)} << link;
+  return bits;
+}
+
 std::uint64_t Interface::read(Processor& by, std::uint32_t offset) {
-  if (offset == WEFT_LINKS) return links();
+  if (offset == WEFT_LINKS)
+    return std::max<std::uint64_t>(links(), host_port_ ? host_port_->link() + 1 : 0);
+  if (offset == WEFT_LINKS_UP) return links_up();
   if (offset == WEFT_JOB_BASE) return window_ != nullptr ? window_->place().base : 0;
   if (offset == WEFT_JOB_MASK)
     return window_ != nullptr ? window_->place().mask : std::uint32_t{WEFT_NUMBER_MASK};
@@ -83,8 +108,7 @@ void Interface::set_destination(std::uint64_t value) {
   if (kind == Kind::node) {
     checked_node(number);
   } else if (kind == Kind::link) {
-    const network::Topology& topology = rail_.fabric.topology();
-    if (number >= links() || topology.ports(node_.id())[number].router >= topology.nodes()) {
+    if (!is_up(number)) {
       throw Misuse(
           fmt::format("a message was addressed to link {}, which leads to no node", number));
     }
@@ -118,6 +142,7 @@ std::uint64_t Interface::arrival_of(const network::Packet& packet) {
 }
 
 bool Interface::can_send(Lane lane) const {
+  if (host_port_ && !host_port_->can_send(lane)) return false;
   return rail_.network.can_send(node_.physical_id(), lane);
 }
 
@@ -132,10 +157,12 @@ void Interface::send(const Target& target, Lane lane, const network::Label& labe
   if (target.group) packet.group = *target.group;
   if (window_ != nullptr) window_->send_out(packet);
   node_.note_traffic();
+  if (is_host_link(packet.destination)) return host_port_->send(packet);
   rail_.network.send(node_.physical_id(), packet);
 }
 
 void Interface::resume_receiving(Lane lane, sim::Time time) {
+  if (host_port_) host_port_->resume(lane, time);
   if (std::exchange(refused_[lane], false))
     node_.post(time, *this, static_cast<std::uint64_t>(lane));
 }
@@ -143,6 +170,7 @@ void Interface::resume_receiving(Lane lane, sim::Time time) {
 std::vector<network::NodeId> Interface::receivers(const Target& target) const {
   const auto [kind, number] = target.destination;
   if (kind == Kind::node) return {number};
+  if (is_host_link(target.destination)) return {};
   if (kind == Kind::link) return {rail_.fabric.topology().ports(node_.id())[number].router};
   if (kind == Kind::group) return *target.group;
   std::vector<network::NodeId> others(node_.backplane().nodes);
@@ -161,6 +189,7 @@ void Interface::show_sent(const Target& target, Lane lane, std::uint32_t serial,
 
 void Interface::show_received(const network::Packet& packet, std::uint32_t serial,
                               std::uint64_t bytes, sim::Time begin, sim::Time end) const {
+  if (packet.source == the_host) return;  // Observers follow transfers between nodes.
   for (Observer* observer : node_.backplane().observers) {
     observer->transfer_received(
         {packet.source, rail_number(), serial, packet.lane, bytes, begin, end}, node_.id());

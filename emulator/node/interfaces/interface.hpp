@@ -12,6 +12,7 @@
 
 namespace weft::node {
 
+class HostPort;
 class Node;
 class Processor;
 class Transit;
@@ -38,7 +39,22 @@ class Interface : private network::Endpoint, private sim::Handler {
   std::uint64_t messages() const { return messages_; }
   Gauges gauges() const;
 
+  /// Before the run: has a spare link, or one more than the node has, lead to the host.
+  HostPort& plug_in(std::unique_ptr<HostPort> port);
+
  protected:
+  friend class HostPort;
+
+  /// The source of packets from a host link.
+  static constexpr network::NodeId the_host = network::most_nodes;
+
+  /// What the design can receive now. A host link cuts its messages to suit.
+  struct Framing {
+    std::uint32_t packet_bytes;
+    std::uint64_t longest_message = UINT64_MAX;
+    bool whole_words = false;
+  };
+
   /// A destination that has been checked.
   struct Target {
     network::Destination destination;
@@ -54,6 +70,11 @@ class Interface : private network::Endpoint, private sim::Handler {
   virtual void resume_sending(Lane lane) = 0;
   /// Those of the design's own queues.
   virtual Gauges queue_gauges() const = 0;
+  virtual Framing framing() const = 0;
+  /// The header of the packet at `offset` in a message of `length` bytes.
+  virtual network::Label label_for(std::uint64_t length, std::uint64_t offset,
+                                   std::uint32_t serial) const = 0;
+  virtual bool ends_message(const network::Packet& packet) const = 0;
 
   Node& node() const { return node_; }
   std::uint32_t packet_bytes() const { return packet_bytes_; }
@@ -88,6 +109,9 @@ class Interface : private network::Endpoint, private sim::Handler {
   bool is_passing_through(const network::Packet& packet) const;
   std::size_t links() const;
   network::NodeId checked_node(std::uint64_t number) const;
+  bool is_host_link(network::Destination destination) const;
+  bool is_up(std::uint32_t link) const;
+  std::uint64_t links_up() const;
   std::vector<network::NodeId> receivers(const Target& target) const;
   unsigned rail_number() const { return condition_shift_ / WEFT_INTERFACE_CONDITIONS; }
 
@@ -101,6 +125,7 @@ class Interface : private network::Endpoint, private sim::Handler {
   std::uint64_t messages_ = 0;
   std::vector<network::NodeId> next_group_;
   std::unique_ptr<Transit> transit_;  ///< Only under software switching.
+  std::unique_ptr<HostPort> host_port_;
 };
 
 }  // namespace weft::node

@@ -169,6 +169,16 @@ class Fifos final : public Interface {
     show_arrivals();
   }
 
+  // Each packet is a message of its own.
+  Framing framing() const override {
+    return {.packet_bytes = packet_words_ * word_bytes, .whole_words = true};
+  }
+  network::Label label_for(std::uint64_t /*length*/, std::uint64_t /*offset*/,
+                           std::uint32_t /*serial*/) const override {
+    return {};
+  }
+  bool ends_message(const network::Packet& /*packet*/) const override { return true; }
+
   /// The weft_arrival of the first packet of a lane that has not been opened, or 0.
   std::uint64_t waiting(Lane lane) const {
     const sim::Queue<std::uint64_t>& words = receiving_[lane].words;

@@ -1,0 +1,65 @@
+// The host link's side that faces the host program. docs/host-link.md has the wire format.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/loopback.hpp"
+
+namespace weft::host {
+
+inline constexpr std::size_t longest_link_message = 1 << 20;
+
+struct LinkMessage {
+  bool is_reply;
+  std::vector<std::byte> bytes;
+};
+
+/// Frames messages for one client at a time. Whatever a client does, the next starts afresh.
+class LinkSocket {
+ public:
+  using Patience = LoopbackListener::Patience;
+
+  /// `warn` tells the user what went wrong with a client. Throws an InputError.
+  LinkSocket(std::uint16_t port, std::function<void(const std::string&)> warn);
+
+  std::uint16_t port() const { return listener_.port(); }
+  /// Until a client says that it has no more to send.
+  bool is_open() const { return open_; }
+  bool has_had_client() const { return has_had_client_; }
+  std::size_t unsent_bytes() const { return unsent_.size(); }
+
+  /// These two only add to what `flush` sends.
+  void send(bool is_reply, std::span<const std::byte> bytes);
+  void send_error(const std::string& text);
+
+  /// Sends all that is waiting, if there is a client or one comes.
+  void flush(Patience patience);
+  /// Appends the messages that the next bytes complete. False if no bytes came.
+  bool receive(Patience patience, std::vector<LinkMessage>& messages);
+
+ private:
+  enum class Kind : std::uint32_t { request, reply, error, close };
+  struct Header {
+    Kind kind;
+    std::uint32_t length;
+  };
+
+  static std::string objection_to(Header header);
+  void append_frame(Kind kind, std::span<const std::byte> content);
+  bool find_client(Patience patience);
+  void take_frames(std::vector<LinkMessage>& messages);
+  void reject_client(const std::string& reason);
+  void note_departure();
+
+  LoopbackListener listener_;
+  std::function<void(const std::string&)> warn_;
+  std::string received_, unsent_;
+  bool open_ = true, has_had_client_ = false;
+};
+
+}  // namespace weft::host
