@@ -30,6 +30,11 @@ endif()
 
 find_package(fmt REQUIRED)
 
+# Source files are compiled, and linted, a dozen at a time: most of the work on one is in the
+# standard headers. So a name in an unnamed namespace must be unique in its CMake target.
+option(CMAKE_UNITY_BUILD "Compile several source files at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 # One static library a folder, from every source file below it. Each names the layers that it may
 # use, so an include that points upwards fails to link.
 function(weft_layer name)

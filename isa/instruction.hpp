@@ -133,6 +133,7 @@ constexpr bool is_csr(Operation operation) {
 using Register = std::uint8_t;
 constexpr Register return_address = 1;
 constexpr Register stack_pointer = 2;
+constexpr Register frame_pointer = 8;
 constexpr Register first_float = 32;
 constexpr unsigned register_count = 64;
 

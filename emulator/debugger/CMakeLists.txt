@@ -1,4 +1,6 @@
 weft_layer(debugger weft_machine)
+# GCC 12 misses that a BusTap takes its own address back when it ends.
+target_compile_options(weft_debugger PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
 
 # The log takes the names of the device registers from the header that defines them.
 set(devices ${PROJECT_SOURCE_DIR}/isa/devices.h)

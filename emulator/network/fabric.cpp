@@ -16,13 +16,6 @@ namespace {
 
 constexpr std::uint32_t usual_virtual_channels = 4, usual_buffer_flits = 8;
 
-bool has_bus(const Topology& topology) {
-  for (RouterId router = topology.nodes(); router < topology.routers(); ++router) {
-    if (topology.is_bus(router)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Fabric::Fabric(const Config& config, unsigned lanes_in_use, std::uint64_t seed)
@@ -147,7 +140,7 @@ MulticastTree Fabric::multicast_tree(NodeId source, std::span<const NodeId> grou
 bool Fabric::moves_single_flits() const {
   const bool interleaves =
       config_.switching == Switching::wormhole || config_.switching == Switching::cut_through;
-  return config_.model == Model::flit && interleaves && !has_bus(*topology_);
+  return config_.model == Model::flit && interleaves && !topology_->has_bus();
 }
 
 std::uint64_t Fabric::host_bytes() const {

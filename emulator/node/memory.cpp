@@ -8,8 +8,6 @@
 
 namespace weft::node {
 
-using Kind = cpu::Region::Kind;
-
 void Memory::load() {
   if (std::exchange(loaded_, true)) return;
   for (const BootImage::Block& block : image_.copied) {
@@ -20,9 +18,11 @@ void Memory::load() {
 }
 
 cpu::Region Memory::region_at(Address address) const {
-  if (address < image_.memory_begin) return {Kind::device, 0, image_.memory_begin, nullptr};
+  if (address < image_.memory_begin)
+    return {cpu::Region::Kind::device, 0, image_.memory_begin, nullptr};
   if (address >= image_.memory_end) {
-    return {Kind::device, image_.memory_end, std::numeric_limits<Address>::max(), nullptr};
+    return {cpu::Region::Kind::device, image_.memory_end, std::numeric_limits<Address>::max(),
+            nullptr};
   }
   Address begin = image_.memory_begin, end = image_.memory_end;
   // Whether the hole holds the address. If not, it trims the run of ram.
@@ -34,13 +34,14 @@ cpu::Region Memory::region_at(Address address) const {
   for (std::size_t index = 0; index < image_.shared.size(); ++index) {
     const BootImage::Block& block = image_.shared[index];
     if (is_shared(index) && in_hole(block.begin, block.end())) {
-      return {Kind::image, block.begin, block.end(), const_cast<std::byte*>(block.bytes.data())};
+      return {cpu::Region::Kind::image, block.begin, block.end(),
+              const_cast<std::byte*>(block.bytes.data())};
     }
   }
   if (image_.tohost && in_hole(*image_.tohost, *image_.tohost + 8)) {
-    return {Kind::device, *image_.tohost, *image_.tohost + 8, nullptr};
+    return {cpu::Region::Kind::device, *image_.tohost, *image_.tohost + 8, nullptr};
   }
-  return {Kind::ram, begin, end, host(begin)};
+  return {cpu::Region::Kind::ram, begin, end, host(begin)};
 }
 
 bool Memory::make_private(Address address, std::uint64_t bytes) {
@@ -59,8 +60,9 @@ bool Memory::make_private(Address address, std::uint64_t bytes) {
 void Memory::read(Address address, std::span<std::byte> into) const {
   while (!into.empty()) {
     const cpu::Region region = region_at(address);
-    const std::byte* from =
-        region.kind == Kind::image ? region.host + (address - region.begin) : host(address);
+    const std::byte* from = region.kind == cpu::Region::Kind::image
+                                ? region.host + (address - region.begin)
+                                : host(address);
     const std::size_t bytes = std::min(into.size(), region.end - address);
     std::copy_n(from, bytes, into.begin());
     into = into.subspan(bytes);

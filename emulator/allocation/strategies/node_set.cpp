@@ -9,8 +9,6 @@
 namespace weft::allocation {
 namespace {
 
-constexpr unsigned word_dimension = NodeSet::word_dimension;
-
 /// The bits that `cube` has in each of its words.
 std::uint64_t bits_of(Subcube cube) {
   if ((~cube.mask & 63) == 0) return ~std::uint64_t{0};
@@ -39,7 +37,7 @@ struct Halves {
 Halves halve(const Part& part) {
   const unsigned dimension = part.dimension - 1;
   std::uint64_t* const out = part.scratch;
-  if (dimension < word_dimension) {
+  if (dimension < NodeSet::word_dimension) {
     const unsigned width = 1U << dimension;
     out[0] = *part.words & ((std::uint64_t{1} << width) - 1);
     out[1] = *part.words >> width;
@@ -47,7 +45,7 @@ Halves halve(const Part& part) {
     const auto piece = [&](int i) { return Part{out + i, dimension, ones(out[i]), out + 3}; };
     return {piece(0), piece(1), piece(2)};
   }
-  const std::size_t size = std::size_t{1} << (dimension - word_dimension);
+  const std::size_t size = std::size_t{1} << (dimension - NodeSet::word_dimension);
   const std::uint64_t *const low = part.words, *const high = low + size;
   std::uint32_t in_low = 0, in_both = 0;
   for (std::size_t i = 0; i < size; ++i) {
@@ -65,13 +63,13 @@ Halves halve(const Part& part) {
 Grant find_in_word(std::uint64_t corners, std::uint32_t spanned, std::uint32_t directions,
                    unsigned wanted) {
   if (wanted == 0) return Subcube{static_cast<std::uint32_t>(std::countr_zero(corners)), spanned};
-  constexpr std::array<std::uint64_t, word_dimension> low_sides{
+  constexpr std::array<std::uint64_t, NodeSet::word_dimension> low_sides{
       0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f,
       0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff};
   const auto pairs = [&](unsigned d) { return corners & corners >> (1U << d) & low_sides[d]; };
   std::uint32_t promising = 0;
 #pragma GCC unroll 6
-  for (unsigned d = 0; d < word_dimension; ++d)
+  for (unsigned d = 0; d < NodeSet::word_dimension; ++d)
     promising |= (ones(pairs(d)) >> (wanted - 1) != 0 ? 1U : 0U) << d;
   for (directions &= promising; ones(directions) >= wanted;) {
     const auto d = static_cast<unsigned>(std::countr_zero(directions));
@@ -85,7 +83,7 @@ Grant find_in_word(std::uint64_t corners, std::uint32_t spanned, std::uint32_t d
 Grant find_in(const Part& part, unsigned wanted) {
   if (part.nodes < 1U << wanted) return std::nullopt;
   if (part.is_full()) return Subcube::aligned(0, wanted);
-  if (part.dimension <= word_dimension)
+  if (part.dimension <= NodeSet::word_dimension)
     return find_in_word(*part.words, 0, (1U << part.dimension) - 1, wanted);
   const auto [low, high, both] = halve(part);
   const std::uint32_t direction = 1U << both.dimension;
@@ -122,7 +120,7 @@ Part all_of(const std::vector<std::uint64_t>& words, unsigned dimension, std::ui
 NodeSet::NodeSet(unsigned dimension)
     : dimension_(dimension),
       words_(words_of(Subcube::aligned(0, dimension)).size()),
-      scratch_(words_.size() + std::size_t{3} * word_dimension) {
+      scratch_(words_.size() + std::size_t{3} * NodeSet::word_dimension) {
   insert(Subcube::aligned(0, dimension));
 }
 

@@ -13,7 +13,6 @@ using isa::Operation;
 
 constexpr std::size_t deepest_stack = 200, most_lines = 12;
 constexpr Address longest_prologue = 4096;
-constexpr isa::Register frame_pointer = 8;
 
 /// Works out a frame from the instructions that built it. The C library needs this: most of its
 /// functions come without call frame information.
@@ -27,11 +26,11 @@ FrameRule read_prologue(const node::Memory& memory, Address begin, Address pc) {
     if (step.operation == Operation::store && step.bytes == 8) {
       const std::int64_t offset = step.immediate - rule.frame_bytes;
       if (step.rs2 == isa::return_address && !rule.return_address) rule.return_address = offset;
-      if (step.rs2 == frame_pointer && !rule.frame_pointer) rule.frame_pointer = offset;
+      if (step.rs2 == isa::frame_pointer && !rule.frame_pointer) rule.frame_pointer = offset;
     } else if (step.operation == Operation::add && step.rs2 == 0) {
       if (step.rd == isa::stack_pointer && step.immediate < 0 && !rule.from_frame_pointer)
         rule.frame_bytes -= step.immediate;
-      if (step.rd == frame_pointer && step.immediate == rule.frame_bytes)
+      if (step.rd == isa::frame_pointer && step.immediate == rule.frame_bytes)
         rule.from_frame_pointer = true;
     }
   }

@@ -16,7 +16,6 @@
 namespace weft::machine::diagnosis {
 namespace {
 
-constexpr int frame_pointer = 8;
 constexpr std::size_t longest_name = 120;
 
 template <class T>
@@ -109,10 +108,10 @@ std::optional<FrameRule> rule_in(Dwarf_CFI* table, Address address) {
   Dwarf_Op* base = nullptr;
   std::size_t count = 0;
   if (dwarf_frame_cfa(found, &base, &count) != 0 || count != 1 || base->atom != DW_OP_bregx ||
-      (base->number != isa::stack_pointer && base->number != frame_pointer))
+      (base->number != isa::stack_pointer && base->number != isa::frame_pointer))
     return std::nullopt;
-  return FrameRule{base->number == frame_pointer, static_cast<std::int64_t>(base->number2),
-                   saved_at(*found, isa::return_address), saved_at(*found, frame_pointer)};
+  return FrameRule{base->number == isa::frame_pointer, static_cast<std::int64_t>(base->number2),
+                   saved_at(*found, isa::return_address), saved_at(*found, isa::frame_pointer)};
 }
 
 }  // namespace

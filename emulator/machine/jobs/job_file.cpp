@@ -19,9 +19,9 @@ namespace {
 constexpr std::size_t most_jobs = 50'000, longest_name = 64;
 constexpr std::uint64_t most_nodes = 1U << allocation::most_dimensions;
 
-class Reader {
+class JobReader {
  public:
-  Reader(const Path& path, unsigned dimension)
+  JobReader(const Path& path, unsigned dimension)
       : path_(path), yaml_(path, "job file"), dimension_(dimension) {}
 
   JobFile read() {
@@ -159,7 +159,7 @@ class Reader {
 }  // namespace
 
 JobFile read_job_file(const Path& path, unsigned dimension) {
-  return Reader(path, dimension).read();
+  return JobReader(path, dimension).read();
 }
 
 }  // namespace weft::machine

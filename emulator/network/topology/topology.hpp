@@ -83,6 +83,8 @@ class Topology {
 
   /// Whether the switch is a bus: it carries one packet at a time.
   virtual bool is_bus(RouterId /*router*/) const { return false; }
+  /// A bus is the last of the switches.
+  bool has_bus() const { return is_bus(routers() - 1); }
 
   /// The routing that "auto" stands for.
   virtual std::string_view default_routing() const { return "table"; }

@@ -112,7 +112,7 @@ std::unique_ptr<Routing> make_one_way(const RoutingRequest& request) {
   return std::make_unique<OneWay>(*grid);
 }
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_dimension_order(const RoutingRequest& request) {
   const auto* grid = dynamic_cast<const Grid*>(&request.topology);
   if (grid == nullptr) return nullptr;
   if (grid->form() == Grid::Form::hypercube) return std::make_unique<ECube>();
@@ -123,7 +123,7 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 }  // namespace
 
 RoutingKind algorithms::dimension_order() {
-  return {"dimension-order", make, "a mesh, a torus, a ring or a hypercube"};
+  return {"dimension-order", make_dimension_order, "a mesh, a torus, a ring or a hypercube"};
 }
 
 RoutingKind algorithms::one_way() { return {"one-way", make_one_way, "a ring or a torus"}; }

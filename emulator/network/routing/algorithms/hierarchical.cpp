@@ -30,13 +30,15 @@ class Hierarchical final : public Routing {
   const Dragonfly& topology_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_hierarchical(const RoutingRequest& request) {
   const auto* topology = dynamic_cast<const Dragonfly*>(&request.topology);
   return topology != nullptr ? std::make_unique<Hierarchical>(*topology) : nullptr;
 }
 
 }  // namespace
 
-RoutingKind algorithms::hierarchical() { return {"hierarchical", make, "a dragonfly"}; }
+RoutingKind algorithms::hierarchical() {
+  return {"hierarchical", make_hierarchical, "a dragonfly"};
+}
 
 }  // namespace weft::network

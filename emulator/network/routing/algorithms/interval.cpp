@@ -83,7 +83,7 @@ class IntervalRouting final : public Routing {
   std::vector<Interval> intervals_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_interval(const RoutingRequest& request) {
   auto routing = std::make_unique<IntervalRouting>(request.topology);
   if (const auto* grid = dynamic_cast<const Grid*>(&request.topology)) {
     routing->label_grid(*grid);
@@ -95,6 +95,6 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 
 }  // namespace
 
-RoutingKind algorithms::interval() { return {"interval", make, "two-way links"}; }
+RoutingKind algorithms::interval() { return {"interval", make_interval, "two-way links"}; }
 
 }  // namespace weft::network

@@ -61,13 +61,15 @@ class Necklace final : public Routing {
   std::uint32_t bits_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_necklace(const RoutingRequest& request) {
   const auto* topology = dynamic_cast<const ShuffleExchange*>(&request.topology);
   return topology != nullptr ? std::make_unique<Necklace>(*topology) : nullptr;
 }
 
 }  // namespace
 
-RoutingKind algorithms::necklace() { return {"necklace", make, "a shuffle-exchange network"}; }
+RoutingKind algorithms::necklace() {
+  return {"necklace", make_necklace, "a shuffle-exchange network"};
+}
 
 }  // namespace weft::network

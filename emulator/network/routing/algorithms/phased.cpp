@@ -77,15 +77,13 @@ class ChosenNodes final : public PhasedRouting {
 };
 
 /// A packet that needs a bus twice would wait for itself.
-bool has_bus(const Topology& topology) { return topology.is_bus(topology.routers() - 1); }
-
 std::unique_ptr<Routing> make_valiant(const RoutingRequest& request) {
-  return has_bus(request.topology) ? nullptr : std::make_unique<Valiant>(request);
+  return request.topology.has_bus() ? nullptr : std::make_unique<Valiant>(request);
 }
 
 std::unique_ptr<Routing> make_phases(const RoutingRequest& request) {
   constexpr std::size_t most_via = 7;
-  if (has_bus(request.topology)) return nullptr;
+  if (request.topology.has_bus()) return nullptr;
   const std::vector<std::string>& via = request.config.via;
   if (via.empty() || via.size() > most_via) {
     throw sim::InputError(

@@ -73,7 +73,7 @@ class Scheduled final : public MinimalRouting {
   std::vector<std::uint64_t> chosen_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_scheduled(const RoutingRequest& request) {
   const bool stages = dynamic_cast<const SelfRouting*>(&request.topology) != nullptr;
   if (request.topology.has_switches() && !stages) return nullptr;
   const std::string key = "network.permutation";
@@ -96,7 +96,7 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 }  // namespace
 
 RoutingKind algorithms::scheduled() {
-  return {"scheduled", make, "a tree, stages of switches, or a network without switches"};
+  return {"scheduled", make_scheduled, "a tree, stages of switches, or a network without switches"};
 }
 
 }  // namespace weft::network

@@ -23,13 +23,15 @@ class SignedDigit final : public MinimalRouting {
   std::uint32_t mask_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_signed_digit(const RoutingRequest& request) {
   if (dynamic_cast<const Pm2i*>(&request.topology) == nullptr) return nullptr;
   return std::make_unique<SignedDigit>(request.topology.nodes());
 }
 
 }  // namespace
 
-RoutingKind algorithms::signed_digit() { return {"signed-digit", make, "a PM2I network"}; }
+RoutingKind algorithms::signed_digit() {
+  return {"signed-digit", make_signed_digit, "a PM2I network"};
+}
 
 }  // namespace weft::network

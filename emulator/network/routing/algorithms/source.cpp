@@ -69,7 +69,7 @@ class SourceRouting final : public MinimalRouting {
   std::unique_ptr<Routing> planner_;
 };
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_source(const RoutingRequest& request) {
   const bool any_path = dynamic_cast<const SelfRouting*>(&request.topology) != nullptr;
   return std::make_unique<SourceRouting>(
       request.topology, any_path ? request.make("random-minimal") : request.make_minimal());
@@ -77,6 +77,6 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 
 }  // namespace
 
-RoutingKind algorithms::source() { return {"source", make}; }
+RoutingKind algorithms::source() { return {"source", make_source}; }
 
 }  // namespace weft::network

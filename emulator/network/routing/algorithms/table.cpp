@@ -108,7 +108,7 @@ Failures parse_failures(const std::vector<std::string>& list, const Topology& to
   return failures;
 }
 
-std::unique_ptr<Routing> make(const RoutingRequest& request) {
+std::unique_ptr<Routing> make_table(const RoutingRequest& request) {
   const Topology& topology = request.topology;
   auto table =
       std::make_unique<TableRouting>(topology, parse_failures(request.config.avoid, topology));
@@ -124,6 +124,6 @@ std::unique_ptr<Routing> make(const RoutingRequest& request) {
 
 }  // namespace
 
-RoutingKind algorithms::table() { return {"table", make}; }
+RoutingKind algorithms::table() { return {"table", make_table}; }
 
 }  // namespace weft::network

@@ -62,7 +62,7 @@ class Clos final : public SelfRouting {
   RouterId first_middle_ = 0, first_egress_ = 0;
 };
 
-std::unique_ptr<Topology> make(const Spec& spec) {
+std::unique_ptr<Topology> make_clos(const Spec& spec) {
   const std::uint32_t nodes = spec.nodes();
   const std::uint32_t m =
       spec.option("m", {1, nodes}).value_or(nearest_divisor(nodes, std::sqrt(nodes / 2.0)));
@@ -82,6 +82,6 @@ void refit(Spec& spec) {
 
 }  // namespace
 
-TopologyKind kinds::clos() { return {"clos", "12", make, {"m", "middle"}, refit}; }
+TopologyKind kinds::clos() { return {"clos", "12", make_clos, {"m", "middle"}, refit}; }
 
 }  // namespace weft::network

@@ -58,13 +58,13 @@ class Delta final : public SelfRouting {
   std::vector<Divisor> digit_weights_;  ///< Of the target's digit that each stage reads.
 };
 
-std::unique_ptr<Topology> make(const Spec& spec) {
+std::unique_ptr<Topology> make_delta(const Spec& spec) {
   const std::uint32_t radix = spec.option("radix", {2, 1024}).value_or(2);
   return std::make_unique<Delta>(spec.nodes_power_of(radix), radix);
 }
 
 }  // namespace
 
-TopologyKind kinds::delta() { return {"delta", "8", make, {"radix"}}; }
+TopologyKind kinds::delta() { return {"delta", "8", make_delta, {"radix"}}; }
 
 }  // namespace weft::network

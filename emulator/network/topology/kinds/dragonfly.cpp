@@ -63,7 +63,7 @@ Point Dragonfly::position(RouterId router) const {
 
 namespace {
 
-std::unique_ptr<Topology> make(const Spec& spec) {
+std::unique_ptr<Topology> make_dragonfly(const Spec& spec) {
   constexpr sim::Range range{1, 1024};
   const auto given_p = spec.option("p", range);
   const auto given_a = spec.option("a", range);
@@ -82,6 +82,6 @@ std::unique_ptr<Topology> make(const Spec& spec) {
 
 }  // namespace
 
-TopologyKind kinds::dragonfly() { return {"dragonfly", "72", make, {"p", "a", "h"}}; }
+TopologyKind kinds::dragonfly() { return {"dragonfly", "72", make_dragonfly, {"p", "a", "h"}}; }
 
 }  // namespace weft::network

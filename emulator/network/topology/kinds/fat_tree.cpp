@@ -112,7 +112,7 @@ class FatTree final : public SelfRouting {
   std::vector<Level> levels_;
 };
 
-std::unique_ptr<Topology> make(const Spec& spec) {
+std::unique_ptr<Topology> make_fat_tree(const Spec& spec) {
   const std::uint32_t arity = spec.option("arity", {2, 256}).value_or(4);
   const std::uint32_t thinning = spec.option("thinning", {1, arity}).value_or(1);
   if (arity % thinning != 0) {
@@ -126,6 +126,8 @@ std::unique_ptr<Topology> make(const Spec& spec) {
 
 }  // namespace
 
-TopologyKind kinds::fat_tree() { return {"fat-tree", "64", make, {"arity", "thinning", "levels"}}; }
+TopologyKind kinds::fat_tree() {
+  return {"fat-tree", "64", make_fat_tree, {"arity", "thinning", "levels"}};
+}
 
 }  // namespace weft::network
