@@ -11,8 +11,21 @@
 namespace weft::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // A signal handler can reach nothing but a global.
-std::atomic<bool> interrupt_seen = false;
+std::atomic<Clock::time_point> first_interrupt{};
+
+/// A second Ctrl-C ends weft at once. One that comes with the first does not, since `timeout` and
+/// launchers signal both a process and its group.
+void note_interrupt(int signal) {
+  if (!interrupted()) {
+    first_interrupt = Clock::now();
+  } else if (Clock::now() - first_interrupt.load() > std::chrono::milliseconds(500)) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
 
 }  // namespace
 
@@ -24,12 +37,11 @@ std::size_t read_standard_input(std::span<std::byte> into) {
 
 void catch_interrupt() {
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupt_seen = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  action.sa_handler = note_interrupt;
   sigaction(SIGINT, &action, nullptr);
 }
 
-bool interrupted() { return interrupt_seen; }
+bool interrupted() { return first_interrupt.load() != Clock::time_point{}; }
 
 ProgressLine::ProgressLine()
     : start_(std::chrono::steady_clock::now()), on_terminal_(isatty(STDERR_FILENO) != 0) {}

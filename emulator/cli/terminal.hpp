@@ -11,7 +11,7 @@ namespace weft::cli {
 /// Fills `into` unless the input ends. A person at a terminal is read a line at a time.
 std::size_t read_standard_input(std::span<std::byte> into);
 
-/// From now on, the first Ctrl-C only makes `interrupted` true.
+/// From now on, the first Ctrl-C only makes `interrupted` true. A second one ends the process.
 void catch_interrupt();
 bool interrupted();
 

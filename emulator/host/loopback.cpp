@@ -26,8 +26,12 @@ struct LoopbackListener::Sockets {
   /// Lets the operation that was begun on `object` finish, or cancels it.
   template <class Object>
   void await(Object& object, Patience patience) {
+    // Only `stopped` says that it has finished: the count that these return takes in Asio's own
+    // work.
     context.restart();
-    if (context.poll() != 0 || context.run_for(patience) != 0) return;
+    context.poll();
+    context.run_for(patience);
+    if (context.stopped()) return;
     object.cancel();
     context.run();
   }

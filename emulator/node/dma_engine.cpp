@@ -85,7 +85,8 @@ std::uint64_t DmaEngine::read_register(Processor& by, std::uint32_t offset) {
   check_owner(by);
   switch (offset) {
     case WEFT_DMA_COMPLETION:
-      if (completions_.empty()) by.observe();  // Otherwise the oldest is already known.
+      // Otherwise the oldest is already known, and an interrupt tells the kernel of more.
+      if (completions_.empty() || owner_ != 0) by.observe();
       return take_completion();
     case WEFT_DMA_SENT:
       by.observe();

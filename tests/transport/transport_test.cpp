@@ -44,7 +44,8 @@ std::string random_machine(weft::sim::Random& random, const std::string& transpo
                       one_of({"auto", "auto", "512 KiB"}));
   // A node's one link to a crossbar has no way round, so for tcp it has to come back.
   const std::uint64_t at = random.below(1500);
-  text += fmt::format("faults:\n  - link {}.0 at {} us{}\n", random.below(3), at,
+  text += fmt::format("faults:\n  - link {} at {} us{}\n",
+                      is_cluster ? one_of({"0.0", "1.0", "2.0"}) : "0-1", at,
                       is_cluster && transport == "tcp" ? " until 20 ms" : "");
   if (random.below(3) == 0) text += fmt::format("  - rail 1 at {} us until 9 ms\n", at + 300);
   if (random.below(4) == 0) text += fmt::format("  - node 1 at {} us until 5 ms\n", at + 100);

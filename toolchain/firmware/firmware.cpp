@@ -65,10 +65,12 @@ void serve_program(WorkQueue& queue, Pool& pool, Driver& driver) {
   program_queue = &queue;
   Matcher& matcher = pool.make<Matcher>(pool, driver, publish);
   while (true) {
+    weft_fence();  // A receive that has just been posted saves a copy.
     if (has_work(queue)) {
       Request& request = *queue.requests[queue.taken % WorkQueue::capacity];
       ++queue.taken;
       matcher.post(request);
+      weft_fence();
       if (has_work(queue)) matcher.poll();  // A long queue must not hold up arrivals.
     } else {
       matcher.wait(WEFT_ON_DOORBELL);

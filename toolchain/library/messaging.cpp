@@ -125,6 +125,10 @@ void poll() {
   weft_fence();
 }
 
+void refresh() {
+  if (state.matcher == nullptr) weft_fence();
+}
+
 void wait_for_progress(std::uint64_t deadline) {
   const Communicating communicating;
   if (take_news()) return;

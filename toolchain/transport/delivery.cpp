@@ -1,9 +1,10 @@
 // Hands messages to the matching layer, in an order that keeps MPI's rule.
 //
-// A message may overtake an earlier one that is still missing in two cases. Either all before it in
-// its context have been delivered in turn. Or all before it in its stream have been, which takes in
-// those with its tag, and the first receive that it matches names that tag: no missing message
-// could have had that receive. Otherwise it waits here, where a receive for any tag cannot see it.
+// A message never overtakes one of its own stream, which takes in those with its context and tag.
+// It may overtake others that are still missing in two cases. Either all before it in its context
+// have been delivered in turn. Or the first receive that it matches names its tag: no missing
+// message could have had that receive. Otherwise it waits here, where a receive for any tag cannot
+// see it.
 #include <utility>
 
 #include "transport/transport.hpp"
@@ -69,10 +70,10 @@ bool Transport::may_overtake(const Association& association, Header& first,
   const auto follows = [&](std::uint8_t back, Chunks done) {
     return back == 0 || back > offset || has(done, offset - back);
   };
+  if (!follows(first.after_stream, association.delivered)) return false;
   is_in_turn = follows(first.after_context, association.in_turn);
-  return is_in_turn ||
-         (follows(first.after_stream, association.delivered) && delivery_ == Delivery::hand_up &&
-          handlers_->is_awaited_by_tag(association.peer, first.data()));
+  return is_in_turn || (delivery_ == Delivery::hand_up &&
+                        handlers_->is_awaited_by_tag(association.peer, first.data()));
 }
 
 void Transport::consume(Association& association, Header& frame, bool is_in_turn) {

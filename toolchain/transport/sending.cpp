@@ -34,7 +34,7 @@ void Transport::send(std::uint64_t destination, const void* header, const void* 
   Association& association = association_with(messaging::source_of(destination));
   while (!association.abandoned &&
          (association.chunks > most_queued_chunks || sending_units_ > most_units_)) {
-    wait(0);
+    Transport::wait(0);  // An override would take this for a call of its own.
   }
   if (association.abandoned) return;
 

@@ -29,7 +29,7 @@ std::vector<RouterId> path_of(const Fabric& fabric, const std::vector<Crossing>&
 
 Journey travel(const Fabric& fabric, NodeId source, std::span<const NodeId> targets) {
   require_hardware_switching(fabric);
-  if (targets.size() > 1 && !fabric.has_multicast())
+  if (targets.size() > 1 && fabric.outages() != nullptr)
     throw sim::SettingError("faults", "routers do not copy packets on a network with failures");
   const std::vector<std::byte> payload(fabric.payload_bytes());
   Packet packet;

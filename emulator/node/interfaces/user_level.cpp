@@ -198,7 +198,7 @@ class Fifos final : public Interface {
     // A packet that waits can be opened at once, unless that would empty the FIFO far too early.
     const bool known = (waiting(Lane::reply) | (requests_too ? waiting(Lane::request) : 0)) != 0;
     if (known) {
-      by.observe_if_older(node().config().quantum / 64);
+      by.observe_if_older(node().config().quantum / 256);
     } else {
       by.observe();
     }

@@ -41,7 +41,7 @@ static struct message message_of(int from, int to, int index) {
   const uint64_t name = name_of(from, to, index);
   const int kind = (int)(name >> 16 & 31);
   const int limit = kind == 0 ? LONGEST : kind < 5 ? 3000 : 60;
-  const int bytes = kind == 0 ? limit - (int)(name >> 32) % 2 : (int)(name >> 40) % limit;
+  const int bytes = kind == 0 ? limit - (int)(name >> 32 & 1) : (int)(name >> 40) % limit;
   return (struct message){(int)(name >> 8 & 7) == 0, (int)(name % TAGS), bytes, 0};
 }
 

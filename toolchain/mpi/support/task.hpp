@@ -37,6 +37,7 @@ class Completion {
 
 /// Keeps all operations going until `condition()` holds.
 void wait_until(auto condition) {
+  messaging::refresh();
   while (!condition()) {
     if (!Completion::resume_ready()) messaging::wait_for_progress();
   }
