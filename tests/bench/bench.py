@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times weft side by side with its peers, and prints a table. docs/performance.md has the method."""
+"""Times weft side by side with its peers. docs/performance.md has the method."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -20,7 +21,7 @@ PACKET = "--set network.model=packet"
 
 # The router of weft's defaults, in BookSim's terms.
 BOOKSIM_SETTINGS = """
-topology=mesh n=2 routing_function=dim_order num_vcs=4 vc_buf_size=8 packet_size=8
+n=2 routing_function=dim_order num_vcs=4 vc_buf_size=8 packet_size=8
 routing_delay=1 vc_alloc_delay=1 sw_alloc_delay=1 st_final_delay=1 credit_delay=0
 wait_for_tail_credit=0 vc_allocator=separable_input_first sw_allocator=separable_input_first
 traffic=uniform injection_rate_uses_flits=1 sim_type=throughput warmup_periods=1 max_samples=4
@@ -89,7 +90,7 @@ class Bench:
     def best(self, *commands: str, repeats: int = 0) -> list[Cost]:
         """The quickest run of each command. They take turns, so all meet the same disturbances."""
         rounds = [[run_once(each) for each in commands] for _ in range(repeats or self.repeats)]
-        return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds)]
+        return [min(costs, key=attrgetter("seconds")) for costs in zip(*rounds)]
 
     def cpu(self) -> Iterator[Row]:
         rows = []
@@ -133,8 +134,8 @@ class Bench:
             )
             other = None
             if self.booksim:
-                Path("empty.cfg").touch()
-                command = f"./booksim empty.cfg {BOOKSIM_SETTINGS} k={side}"
+                Path("mesh.cfg").write_text("topology = mesh;")  # The file cannot be empty.
+                command = f"./booksim mesh.cfg {BOOKSIM_SETTINGS} k={side}"
                 # BookSim's exit status is 255 when all went well.
                 cost = run_once(f"{command} injection_rate={load} sample_period={period}", True)
                 if b"Overall Traffic Statistics" not in cost.output:

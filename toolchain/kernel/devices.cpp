@@ -16,7 +16,7 @@ constexpr std::uint64_t fifo_arrivals =
     WEFT_ON_FIFO_REQUEST | WEFT_ON_FIFO_REPLY | WEFT_ON_FIFO_SYSTEM;
 
 machine_mode::Dma dma;
-std::uint64_t own_interest = 0;  // Besides that of `dma`.
+std::uint64_t own_interest = 0;         // Besides that of `dma`.
 std::uint64_t background_interest = 0;  // A transport's part of `own_interest`.
 std::uint64_t interrupt_mask = 0;
 

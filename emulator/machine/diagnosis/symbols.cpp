@@ -131,8 +131,9 @@ Symbols::Symbols(std::string_view executable) : content_(executable) {
     return std::tuple(function.begin, std::strspn(function.name, "_"), std::strlen(function.name),
                       std::string_view(function.name));
   });
-  const auto aliases = std::ranges::unique(functions_, {}, &Function::begin);
-  functions_.erase(aliases.begin(), aliases.end());
+  const auto are_aliases = [](const Function& a, const Function& b) { return a.begin == b.begin; };
+  functions_.erase(std::unique(functions_.begin(), functions_.end(), are_aliases),
+                   functions_.end());
 }
 
 void Symbols::read_sections() {
