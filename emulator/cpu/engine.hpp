@@ -26,6 +26,10 @@ class Engine {
   /// See Hart::run.
   virtual std::optional<Trap> run(State& state);
 
+  /// See Hart.
+  virtual void prefetch(const State& /*state*/) const {}
+  virtual void sample_footprint(const State& /*state*/) {}
+
   const Costs& costs() const { return costs_; }
 
   const Layout& layout(State& state, Privilege privilege) {

@@ -37,4 +37,7 @@ std::optional<Trap> Hart::step() {
   return interpreter.unhandled_trap();
 }
 
+void Hart::sample_footprint() { state_.engine->sample_footprint(state_); }
+void Hart::prefetch() const { state_.engine->prefetch(state_); }
+
 }  // namespace weft::cpu

@@ -39,6 +39,11 @@ class Hart {
   /// Makes `run` return as soon as the bus call under way does, with its instruction completed.
   void stop() { state_.stopping = true; }
 
+  /// While a bus call waits: asks the host's caches for the memory that the hart will want next.
+  void prefetch() const;
+  /// Just before that call returns: lets the engine learn what to ask for.
+  void sample_footprint();
+
   std::uint64_t cycle() const { return state_.cycle; }
   /// Moves the clock on, over time spent asleep or stalled.
   void set_cycle(std::uint64_t cycle) { state_.cycle = cycle; }

@@ -60,6 +60,8 @@ class Endpoint {
   virtual bool admit(const Packet& packet) = 0;
   /// The tail of an admitted packet has arrived.
   virtual void deliver(const Packet& packet) = 0;
+  /// It is about to. This may ask the host's caches for memory, and does nothing else.
+  virtual void prefetch_delivery(const Packet& /*packet*/) const {}
   /// There is room to send on `lane` again, after Network::can_send said that there was none.
   virtual void room_to_send(Lane lane) = 0;
 

@@ -174,6 +174,12 @@ void DmaEngine::send_packet(std::uint64_t lane_number) {
   if (!channel.sends.empty()) fetch_packet(lane);
 }
 
+void DmaEngine::prefetch_send(std::uint64_t lane) const {
+  const Send& send = channels_[static_cast<Lane>(lane)].sends.front();
+  node().prefetch();
+  node().memory().prefetch(send.address + send.moved, packet_bytes());
+}
+
 void DmaEngine::resume_sending(Lane lane) {
   if (channels_[lane].stalled) send_packet(static_cast<std::uint64_t>(lane));
 }
@@ -237,6 +243,18 @@ void DmaEngine::receive(const network::Packet& packet) {
   receiver_free_ = std::max(receiver_free_, node().now()) + (header.offset == 0 ? setup_time_ : 0) +
                    transfer_time(packet.payload.size());
   return header.to_window() ? receive_in_window(packet) : receive_in_buffer(packet);
+}
+
+void DmaEngine::prefetch_delivery(const network::Packet& packet) const {
+  const Header header(packet.label);
+  const auto assembly = std::ranges::find(assemblies_, key_of(packet), &Assembly::key);
+  if (header.to_window() && header.window() < windows_.size()) {
+    node().memory().prefetch(windows_[header.window()].address + header.offset,
+                             packet.payload.size());
+  } else if (assembly != assemblies_.end()) {
+    node().memory().prefetch(assembly->buffer + arrival_bytes + header.offset,
+                             packet.payload.size());
+  }
 }
 
 void DmaEngine::receive_in_buffer(const network::Packet& packet) {

@@ -64,6 +64,7 @@ class DmaEngine final : public Interface {
   void start_send(Processor& by, std::uint64_t command);
   void fetch_packet(Lane lane);
   void send_packet(std::uint64_t lane);
+  void prefetch_send(std::uint64_t lane) const;
   void resume_sending(Lane lane) override;
 
   void give_buffer(const Processor& by, cpu::Address address);
@@ -73,6 +74,7 @@ class DmaEngine final : public Interface {
   /// Whether `time` has come. If not, the lane's packet is offered again then.
   bool is_due(Lane lane, sim::Time time);
   void receive(const network::Packet& packet) override;
+  void prefetch_delivery(const network::Packet& packet) const override;
   void receive_in_buffer(const network::Packet& packet);
   void receive_in_window(const network::Packet& packet);
   Framing framing() const override;
@@ -94,7 +96,7 @@ class DmaEngine final : public Interface {
   std::vector<Assembly> assemblies_;  ///< In order of key.
   std::vector<Window> windows_;
   sim::Queue<std::uint64_t> completions_;
-  sim::MethodHandler<DmaEngine, &DmaEngine::send_packet> sender_{*this};
+  sim::MethodHandler<DmaEngine, &DmaEngine::send_packet, &DmaEngine::prefetch_send> sender_{*this};
   sim::MethodHandler<DmaEngine, &DmaEngine::complete> completer_{*this};
 };
 

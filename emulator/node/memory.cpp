@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/arena.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::node {
 
@@ -77,6 +78,10 @@ std::span<const std::byte> Memory::view(Address address, std::uint64_t bytes,
   copy.resize(bytes);
   read(address, copy);
   return copy;
+}
+
+void Memory::prefetch(Address address, std::uint64_t bytes) const {
+  sim::prefetch(host(address), std::min<std::uint64_t>(bytes, 256));
 }
 
 void Memory::write(Address address, std::span<const std::byte> from) {

@@ -48,6 +48,8 @@ class Memory {
                                   std::vector<std::byte>& copy) const;
   /// The range is also private.
   void write(Address address, std::span<const std::byte> from);
+  /// Asks the host's caches for the start of a range.
+  void prefetch(Address address, std::uint64_t bytes) const;
 
  private:
   bool is_shared(std::size_t block) const { return (private_blocks_ >> block & 1) == 0; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "node/misuse.hpp"
+#include "sim/prefetch.hpp"
 #include "sim/random.hpp"
 
 namespace weft::node {
@@ -56,6 +57,11 @@ Gauges Node::gauges() const {
 
 sim::Time Node::last_activity() const {
   return std::max({last_traffic_, cpu_.time(), coprocessor_ ? coprocessor_->time() : 0});
+}
+
+void Node::prefetch() const {
+  sim::prefetch(this, 128);
+  sim::prefetch(interfaces_.front().get(), 512);
 }
 
 void Node::stop_meters(sim::Time time) {

@@ -58,6 +58,9 @@ class Node {
   /// After this time it does nothing more, unless a packet or the control network wakes it.
   sim::Time busy_until() const;
 
+  /// Asks the host's caches for what a hart is likely to touch.
+  void prefetch() const;
+
   /// The run has ended at `time`.
   void stop_meters(sim::Time time);
 

@@ -69,8 +69,18 @@ void Processor::suspend() {
   hart_.stop();
 }
 
+void Processor::prefetch(std::uint64_t signal) {
+  if (signal != resume) return;
+  fiber_.prefetch();
+  node_.prefetch();
+  hart_.prefetch();
+}
+
 void Processor::handle(std::uint64_t signal) {
-  if (signal == resume) return fiber_.resume();
+  if (signal == resume) {
+    hart_.sample_footprint();
+    return fiber_.resume();
+  }
   if (signal == failure) return node_.service_port().report_failure();
   if (timer_event_ == node_.now()) timer_event_ = sim::never;
   if (asleep()) fiber_.resume();

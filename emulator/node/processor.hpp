@@ -80,6 +80,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void trap_taken(std::uint64_t cause) override;
   void trap_returned() override;
 
+  void prefetch(std::uint64_t signal) override;
   void handle(std::uint64_t signal) override;
   void run();
   void suspend();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "sim/time.hpp"
@@ -14,17 +15,23 @@ namespace weft::sim {
 class Handler {
  public:
   virtual void handle(std::uint64_t data) = 0;
+  /// The event is about to come. It may ask the host's caches for memory, and does nothing else.
+  virtual void prefetch(std::uint64_t /*data*/) {}
 
  protected:
   ~Handler() = default;
 };
 
 /// A handler that calls one member function of its owner.
-template <class Owner, void (Owner::*Method)(std::uint64_t)>
+template <class Owner, void (Owner::*Method)(std::uint64_t),
+          void (Owner::*Prefetch)(std::uint64_t) const = nullptr>
 class MethodHandler final : public Handler {
  public:
   explicit MethodHandler(Owner& owner) : owner_(owner) {}
   void handle(std::uint64_t data) override { (owner_.*Method)(data); }
+  void prefetch(std::uint64_t data) override {
+    if constexpr (Prefetch != nullptr) (owner_.*Prefetch)(data);
+  }
 
  private:
   Owner& owner_;
@@ -52,6 +59,8 @@ class EventQueue {
   Event pop();
   /// The time of the earliest event, or `never`.
   Time next_time() const { return next_time_; }
+  /// Events that are known to come next, if no earlier are pushed. The first is last.
+  std::span<const Event> upcoming() const { return due_; }
   /// It looks at every event.
   void erase_if(const std::function<bool(const Event&)>& unwanted);
 

@@ -1,10 +1,13 @@
 #include "sim/fiber.hpp"
 
+#include <algorithm>
 #include <boost/fiber/context.hpp>
 #include <boost/fiber/fiber.hpp>
 #include <boost/fiber/operations.hpp>
 #include <memory>
 #include <utility>
+
+#include "sim/prefetch.hpp"
 
 #ifdef WEFT_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
@@ -58,7 +61,18 @@ void Fiber::resume() {
   self_->resume();
 }
 
+void Fiber::prefetch() const {
+  // The switch itself goes a little deeper. Boost's control block is above the oldest frame.
+  constexpr std::size_t below = 256, control_bytes = 192, most_bytes = 2048;
+  if (suspended_at_ == nullptr) return;
+  const auto used =
+      static_cast<std::size_t>(reinterpret_cast<const std::byte*>(self_) - suspended_at_);
+  sim::prefetch(self_, control_bytes);
+  sim::prefetch(suspended_at_ - below, below + std::min(used, most_bytes));
+}
+
 void Fiber::suspend() {
+  suspended_at_ = static_cast<const std::byte*>(__builtin_frame_address(0));
   announce_switch(sanitizer_peer_);
   caller_->resume();
 }

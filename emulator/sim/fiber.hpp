@@ -26,6 +26,9 @@ class Fiber {
   /// From inside: goes back to the caller of `resume`.
   void suspend();
 
+  /// Asks the host's caches for the part of the stack that is in use.
+  void prefetch() const;
+
   bool finishing() const { return finishing_; }
 
  private:
@@ -33,6 +36,7 @@ class Fiber {
 
   boost::fibers::context* self_ = nullptr;
   boost::fibers::context* caller_ = nullptr;
+  const std::byte* suspended_at_ = nullptr;
   bool finishing_ = false;
   void* sanitizer_peer_ = nullptr;
   std::span<std::byte> stack_;

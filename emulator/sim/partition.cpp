@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/bytes.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::sim {
 namespace {
@@ -53,6 +54,13 @@ void Partition::run_window(Time end) {
   while (queue_.next_time() < window_end_) {
     const Event event = queue_.pop();
     now_ = event.time;
+    if (event.order != prefetched_) event.handler->prefetch(event.data);
+    const std::span<const Event> upcoming = queue_.upcoming();
+    if (upcoming.size() > 1) sim::prefetch(upcoming.end()[-2].handler, 1024);
+    if (!upcoming.empty() && upcoming.back().order != prefetched_) {
+      prefetched_ = upcoming.back().order;
+      upcoming.back().handler->prefetch(upcoming.back().data);
+    }
     event.handler->handle(event.data);
   }
 }

@@ -140,7 +140,8 @@ class Partition final : private Handler {
   Time window_end_ = 0;
   Time lookahead_ = 0;
   Time stop_time_ = never;
-  Time earliest_mail_ = never;  ///< In the outboxes.
+  Time earliest_mail_ = never;    ///< In the outboxes.
+  std::uint64_t prefetched_ = 0;  ///< The order of an event.
   EventQueue queue_;
   std::vector<Mailbox*> mailboxes_;
   std::vector<Outbox> outboxes_;

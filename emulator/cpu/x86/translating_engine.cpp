@@ -7,6 +7,7 @@
 
 #include "cpu/interpreter.hpp"
 #include "cpu/x86/emitter.hpp"
+#include "cpu/x86/footprints.hpp"
 #include "cpu/x86/runtime.hpp"
 
 namespace weft::cpu::x86 {
@@ -57,6 +58,9 @@ class TranslatingEngine final : public Engine {
     if (run.error) std::rethrow_exception(run.error);
     return run.interpreter.unhandled_trap();
   }
+
+  void prefetch(const State& state) const override { footprints_.prefetch(state); }
+  void sample_footprint(const State& state) override { footprints_.sample(state); }
 
  private:
   struct Space : CodeSpace {
@@ -119,7 +123,7 @@ class TranslatingEngine final : public Engine {
       const auto& decoded = *reinterpret_cast<const Decoded*>(address);
       const Address next = state.pc + decoded.instruction.length;
       run.interpreter.step(decoded);
-      return state.pc == next && may_go_on(run, state) ? 0 : engine.find_code(run, state);
+      return state.pc == next && engine.may_go_on(run, state) ? 0 : engine.find_code(run, state);
     });
   }
 
@@ -129,15 +133,17 @@ class TranslatingEngine final : public Engine {
         state, counter, [&](TranslatingEngine& engine, Run& run) -> std::uintptr_t {
           if (heeds_deadline == 0 || state.cycle < state.deadline) return 0;
           state.bus->deadline_passed();
-          if (may_go_on(run, state) && (state.mip & state.unmasked_interrupts()) == 0) return 0;
+          if (engine.may_go_on(run, state) && (state.mip & state.unmasked_interrupts()) == 0)
+            return 0;
           run.interpreter.finish_jump();
           return engine.find_code(run, state);
         });
   }
 
   /// Whether the code that was running still suits the hart.
-  static bool may_go_on(const Run& run, State& state) {
-    return !state.stopping && state.layout(state.privilege).get() == &run.space->layout() &&
+  bool may_go_on(const Run& run, State& state) const {
+    return !state.stopping && !footprints_.watches(state) &&
+           state.layout(state.privilege).get() == &run.space->layout() &&
            state.data_privilege() == state.privilege;
   }
 
@@ -156,6 +162,10 @@ class TranslatingEngine final : public Engine {
   /// Interprets until the hart reaches translated code, or stops.
   std::uintptr_t find_code(Run& run, State& state) {
     while (!state.stopping) {
+      if (footprints_.watches(state)) [[unlikely]] {
+        watch_step(run, state);
+        continue;
+      }
       Space* space = space_at_pc(state);
       if (space != nullptr) {
         if (space->entry(state.pc) == 0) warm(*space, state);
@@ -165,6 +175,16 @@ class TranslatingEngine final : public Engine {
       step(run, state, space);
     }
     return runtime_.leave;
+  }
+
+  void watch_step(Run& run, State& state) {
+    run.interpreter.step();
+    if (!footprints_.watches(state)) return;  // It has waited again.
+    footprints_.note_step();
+    const std::optional<Address> address = run.interpreter.last_access();
+    const Window* window =
+        address ? layout(state, state.privilege).find(Access::read, *address, 1) : nullptr;
+    if (window != nullptr && window->kind == Region::Kind::ram) footprints_.note_access(*address);
   }
 
   std::uintptr_t way_in(Run& run, State& state, Space& space, CodeOffset entry) const {
@@ -216,6 +236,7 @@ class TranslatingEngine final : public Engine {
   }
 
   std::uint8_t hot_after_;
+  Footprints footprints_;
   LargeStack stack_;
   CodeMemory memory_;
   Runtime runtime_{memory_, {&dispatch, &interpret, &execute, &observe}};

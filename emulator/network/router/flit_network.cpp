@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "network/router/prefetch.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::network {
 namespace {
@@ -33,8 +33,8 @@ void FlitNetwork::receive(Agenda& agenda) {
     input.state = State::sending;
     agenda.senders.push_back(&input);
   };
-  for_each_fetching(
-      agenda.credits, [](const Agenda::Credit& credit) { __builtin_prefetch(credit.channel); },
+  sim::for_each_fetching(
+      agenda.credits, [](const Agenda::Credit& credit) { sim::prefetch(credit.channel); },
       [&](const Agenda::Credit& credit) {
         OutputChannel& output = *credit.channel;
         const bool was_out = output.credits++ == 0;
@@ -44,12 +44,12 @@ void FlitNetwork::receive(Agenda& agenda) {
           unstall(*output.owner);
         }
       });
-  for_each_fetching(
+  sim::for_each_fetching(
       agenda.arrivals,
       [](const Agenda::Arrival& arrival) {
-        __builtin_prefetch(arrival.channel);
-        __builtin_prefetch(arrival.parcel);
-        __builtin_prefetch(&arrival.parcel->lane);
+        sim::prefetch(arrival.channel);
+        sim::prefetch(arrival.parcel);
+        sim::prefetch(&arrival.parcel->lane);
       },
       [&](const Agenda::Arrival& arrival) {
         InputChannel& input = *arrival.channel;
@@ -57,8 +57,8 @@ void FlitNetwork::receive(Agenda& agenda) {
         input.push(*arrival.parcel);
         if (input.state == State::idle) start_packet(input, 0);
       });
-  for_each_fetching(
-      agenda.bodies, [](const InputChannel* input) { __builtin_prefetch(input); },
+  sim::for_each_fetching(
+      agenda.bodies, [](const InputChannel* input) { sim::prefetch(input); },
       [&](InputChannel* input) {
         if (input->flits++ == 0) unstall(*input);
       });
@@ -79,9 +79,8 @@ void FlitNetwork::start_packet(InputChannel& input, Cycle delay) {
 
 void FlitNetwork::allocate_channels(const Agenda& agenda) {
   channel_requests_.clear();
-  for_each_fetching(
-      agenda.heads,
-      [](const InputChannel* input) { __builtin_prefetch(input->front().heading.outlet); },
+  sim::for_each_fetching(
+      agenda.heads, [](const InputChannel* input) { sim::prefetch(input->front().heading.outlet); },
       [&](InputChannel* input) { request_channel(*input); });
   for (const ChannelRequest& request : channel_requests_) {
     if (request.output->bid == request.bid) {
@@ -158,10 +157,10 @@ std::span<FlitNetwork::SwitchRequest> FlitNetwork::bid_for_inputs(const Agenda& 
   const Arbiter arbiter = this->arbiter();
   SwitchRequest* request = switch_requests_.data();
   const auto fetch = [](const InputChannel* input) {
-    __builtin_prefetch(input->inlet);
-    __builtin_prefetch(input->output);
+    sim::prefetch(input->inlet);
+    sim::prefetch(input->output);
   };
-  for_each_fetching(agenda.senders, fetch, [&](InputChannel* input) {
+  sim::for_each_fetching(agenda.senders, fetch, [&](InputChannel* input) {
     if (input->output == nullptr) [[unlikely]] {
       drain(*input);
       return;

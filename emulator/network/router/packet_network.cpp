@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "network/router/prefetch.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::network {
 namespace {
 
 void prefetch_channels(const Heading& heading) {
   if (heading.outlet == nullptr) return;
-  __builtin_prefetch(heading.outlet->channels + heading.channels.begin);
-  __builtin_prefetch(heading.outlet->channels + heading.channels.end - 1);
+  sim::prefetch(heading.outlet->channels + heading.channels.begin);
+  sim::prefetch(heading.outlet->channels + heading.channels.end - 1);
 }
 
 }  // namespace
@@ -26,8 +26,14 @@ PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, un
 [[gnu::flatten]] void PacketNetwork::advance(Agenda& agenda) {
   receive(agenda);
   requests_.clear();
-  for_each_fetching(
-      agenda.heads, [](const InputChannel* input) { prefetch_channels(input->front().heading); },
+  sim::for_each_fetching(
+      agenda.heads, [](const InputChannel* input) { sim::prefetch(input); },
+      [](const InputChannel* input) {
+        sim::prefetch(input->last, 128);
+        sim::prefetch(input->inlet);
+      },
+      [](const InputChannel* input) { sim::prefetch(input->front().heading.outlet); },
+      [](const InputChannel* input) { prefetch_channels(input->front().heading); },
       [&](InputChannel* input) { request(*input); });
   for (Request& request : requests_) {
     const Inlet& inlet = *request.input->inlet;
@@ -47,20 +53,19 @@ PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, un
 
 inline void PacketNetwork::receive(Agenda& agenda) {
   for (const auto& [input, parcel] : agenda.arrivals) {
-    __builtin_prefetch(input);
-    __builtin_prefetch(parcel);
-    __builtin_prefetch(&parcel->lane);
+    sim::prefetch(input);
+    sim::prefetch(parcel);
+    sim::prefetch(&parcel->lane);
   }
-  for_each_fetching(
-      agenda.credits,
-      [](const Agenda::Credit& credit) { __builtin_prefetch(credit.channel->outlet); },
+  sim::for_each_fetching(
+      agenda.credits, [](const Agenda::Credit& credit) { sim::prefetch(credit.channel->outlet); },
       [&](const Agenda::Credit& credit) {
         credit.channel->credits += static_cast<std::int32_t>(credit.flits);
         wake(*credit.channel->outlet, 0);
       });
-  for_each_fetching(
+  sim::for_each_fetching(
       agenda.arrivals,
-      [](const Agenda::Arrival& arrival) { __builtin_prefetch(arrival.channel->inlet); },
+      [](const Agenda::Arrival& arrival) { sim::prefetch(arrival.channel->inlet); },
       [&](const Agenda::Arrival& arrival) { arrive(*arrival.channel, *arrival.parcel); });
 }
 
@@ -76,7 +81,7 @@ inline void PacketNetwork::start_packet(InputChannel& input, Cycle at_front) {
   Parcel& parcel = input.front();
   const Inlet& inlet = *input.inlet;
   steering_.route(inlet, parcel);
-  __builtin_prefetch(parcel.heading.outlet);
+  sim::prefetch(parcel.heading.outlet);
   input.state = State::routing;
   input.since = at_front;
   const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
@@ -103,6 +108,7 @@ inline void PacketNetwork::request(InputChannel& input) {
   const Bid bid =
       arbiter().bid(input, static_cast<std::uint8_t>(input.number - inlet.channel_turn));
   inlet.bid = std::min(inlet.bid, bid);
+  if (output->outlet->kind == PortKind::node) terminals_.prefetch(inlet.router->id, input.front());
   requests_.push_back({&input, output, &inlet.router->wire(*output->outlet), bid, collided});
 }
 

@@ -56,10 +56,7 @@ void RouterNetwork::resume(NodeId node, Lane lane) {
 }
 
 void RouterNetwork::work(Agenda& agenda) {
-  for (const Agenda::Delivery& delivery : agenda.deliveries) {
-    terminals_.deliver(delivery.node, *delivery.parcel);
-    parcels_.give_back(*delivery.parcel);
-  }
+  terminals_.deliver(agenda.deliveries);
   if (agenda.notices.size() > 1) std::ranges::sort(agenda.notices, {}, order_of);
   for (const Notice& notice : agenda.notices) take_notice(notice, agenda);
   advance(agenda);

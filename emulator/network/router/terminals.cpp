@@ -80,6 +80,20 @@ bool Terminals::admit(NodeId node, const Parcel& parcel) {
   return !own.closed;
 }
 
+void Terminals::deliver(const std::vector<Agenda::Delivery>& deliveries) {
+  sim::for_each_fetching(
+      deliveries, [&](const Agenda::Delivery& next) { prefetch(next.node, *next.parcel); },
+      [&](const Agenda::Delivery& next) {
+        sim::prefetch(next.parcel->payload.data());
+        if (next.parcel->fate == Fate::sound)
+          at(next.node).endpoint->prefetch_delivery(next.parcel->view());
+      },
+      [&](const Agenda::Delivery& delivery) {
+        deliver(delivery.node, *delivery.parcel);
+        parcels_.give_back(*delivery.parcel);
+      });
+}
+
 void Terminals::deliver(NodeId node, const Parcel& parcel) {
   if (parcel.fate != Fate::sound) [[unlikely]] {
     ++(parcel.fate == Fate::lost ? statistics_.lost : statistics_.cut_off);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "network/router/calendar.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::network {
 
@@ -40,6 +41,13 @@ class Terminals {
   bool admit(NodeId node, const Parcel& parcel);
   /// The caller keeps the parcel.
   void deliver(NodeId node, const Parcel& parcel);
+  /// Gives the parcels back.
+  void deliver(const std::vector<Agenda::Delivery>& deliveries);
+  /// Asks the host's caches for what an offer or a delivery will need.
+  void prefetch(NodeId node, const Parcel& parcel) {
+    sim::prefetch(&parcel, sizeof parcel);
+    sim::prefetch(at(node).endpoint, 512);
+  }
 
  private:
   struct Terminal {
