@@ -22,15 +22,22 @@ class Simulation::Team {
     Time stop_time = never;
     std::uint64_t failed = 0;
 
+    bool has_mail() const { return mail_time != never; }
     void merge(const Outlook& other) {
       *this = {std::min(next_time, other.next_time), std::min(mail_time, other.mail_time),
                std::min(stop_time, other.stop_time), failed | other.failed};
     }
   };
 
+  /// It fits one cache line, so that a thread hears from another in one transfer between cores.
   struct alignas(64) Report {
+    Signal written;
     Outlook outlook;
     std::vector<Partition::Outbox> mail;  ///< By the partition that it is for.
+
+    std::span<const std::byte> mail_for(PartitionId to) const {
+      return outlook.has_mail() ? std::span(mail[to]) : std::span<const std::byte>();
+    }
   };
 
   struct Member {
@@ -39,7 +46,7 @@ class Simulation::Team {
     }
     Partition partition;
     /// Windows use the two in turn, so one is written while slower threads still read the other,
-    /// and a window needs only one barrier.
+    /// and a window needs only one wait.
     std::array<Report, 2> reports;
     std::exception_ptr failure;
   };
@@ -88,9 +95,9 @@ class Simulation::Team {
       Bytes& message = messages_[to / members.size()];
       if (message.empty()) append(message, bytes_of(ours));
       std::size_t bytes = 0;
-      for (const auto& member : members) bytes += member->reports[turn].mail[to].size();
+      for (const auto& member : members) bytes += member->reports[turn].mail_for(to).size();
       append(message, bytes_of(bytes));
-      for (const auto& member : members) append(message, member->reports[turn].mail[to]);
+      for (const auto& member : members) append(message, member->reports[turn].mail_for(to));
     }
     abroad.outlook = {};
     for (const auto& member : members) abroad.mail[member->partition.id()].clear();
@@ -165,9 +172,13 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
     Team::Report& mine = self.reports[turn];
     mine.outlook = {partition.queue_.next_time(), std::exchange(partition.earliest_mail_, never),
                     partition.stop_time_, self.failure ? 1U : 0U};
-    std::swap(mine.mail, partition.outboxes_);
-    for (Partition::Outbox& outbox : partition.outboxes_) outbox.clear();
-    team.barrier.arrive_and_wait();
+    if (mine.outlook.has_mail()) {
+      std::swap(mine.mail, partition.outboxes_);
+      for (Partition::Outbox& outbox : partition.outboxes_) outbox.clear();
+    }
+    const std::uint32_t earlier = mine.written.value();
+    mine.written.raise();
+    for (const auto& member : team.members) member->reports[turn].written.await_change(earlier);
     if (team.cluster != nullptr) {
       if (leads) attempt([&] { team.confer(turn); });
       if (leads && self.failure) team.abroad.outlook.failed = 1;
@@ -179,7 +190,7 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
     for (const auto& member : team.members) {
       if (member.get() == &self) continue;
       others.merge(member->reports[turn].outlook);
-      partition.accept(member->reports[turn].mail[partition.id()]);
+      partition.accept(member->reports[turn].mail_for(partition.id()));
     }
     partition.stop_at(others.stop_time);
     const Time others_start =
@@ -190,11 +201,10 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
       if (leads) next_time_ = start;
       return;
     }
-    // The window is measured from the others' first event, so a partition that works alone runs on.
-    attempt([&] {
-      partition.run_window(
-          others_start >= end ? end : others_start + std::min(lookahead, end - others_start));
-    });
+    // A partition that works alone runs on. To pass the others' first event would be safe for a
+    // lookahead too, but partitions would then take turns to be ahead, and never work together.
+    const Time together = start + std::min(lookahead, end - start);
+    attempt([&] { partition.run_window(std::clamp(others_start, together, end)); });
   }
 }
 
