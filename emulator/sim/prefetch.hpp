@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace weft::sim {
 
@@ -24,10 +23,10 @@ inline void prefetch(const void* begin, std::size_t bytes) {
 
 /// Calls each of `stages` for every item, and each stage some items ahead of the next. The last
 /// does the work. Those before it ask for memory, and may follow pointers that the earlier fetched.
-template <class Item, class... Stages>
-void for_each_fetching(const std::vector<Item>& items, Stages... stages) {
+template <class Items, class... Stages>
+void for_each_fetching(const Items& items, Stages... stages) {
   constexpr std::size_t lead = 6;
-  const std::span<const Item> all(items);
+  const std::span all(items.begin(), items.end());
   for (std::size_t index = 0; index < all.size(); ++index) {
     std::size_t ahead = index + lead * sizeof...(Stages);
     (((ahead -= lead) < all.size() ? static_cast<void>(stages(all[ahead])) : void()), ...);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "network/router/router.hpp"
+#include "network/router/work_list.hpp"
 #include "sim/partition.hpp"
 
 namespace weft::network {
@@ -49,10 +50,10 @@ struct Agenda {
   std::vector<Delivery> deliveries;
   std::vector<Notice> notices;
   std::vector<Credit> credits;
-  std::vector<Arrival> arrivals;       ///< Of heads, or of whole packets.
-  std::vector<InputChannel*> bodies;   ///< Arrivals of other flits.
-  std::vector<InputChannel*> heads;    ///< They ask for an output.
-  std::vector<InputChannel*> senders;  ///< They ask for the switch.
+  std::vector<Arrival> arrivals;      ///< Of heads, or of whole packets.
+  std::vector<InputChannel*> bodies;  ///< Arrivals of other flits.
+  WorkList<InputChannel*> heads;      ///< They ask for an output.
+  WorkList<InputChannel*> senders;    ///< They ask for the switch.
 };
 
 class Calendar final : private sim::Handler {

@@ -27,22 +27,18 @@ FlitNetwork::FlitNetwork(const Fabric& fabric, sim::Partition& partition, unsign
 }
 
 void FlitNetwork::receive(Agenda& agenda) {
+  static_assert(static_cast<int>(State::stalled) - 1 == static_cast<int>(State::sending));
   const auto unstall = [&](InputChannel& input) {
-    if (input.state != State::stalled || input.flits == 0) return;
-    if (input.output != nullptr && input.output->credits == 0) return;
-    input.state = State::sending;
-    agenda.senders.push_back(&input);
+    const bool wakes = (input.state == State::stalled) & (input.flits != 0);
+    agenda.senders.push_if(wakes, &input);
+    input.state = static_cast<State>(static_cast<int>(input.state) - wakes);
   };
   sim::for_each_fetching(
       agenda.credits, [](const Agenda::Credit& credit) { sim::prefetch(credit.channel); },
       [&](const Agenda::Credit& credit) {
         OutputChannel& output = *credit.channel;
-        const bool was_out = output.credits++ == 0;
-        if (output.owner == nullptr) {
-          wake(*output.outlet, 0);
-        } else if (was_out) {
-          unstall(*output.owner);
-        }
+        if (output.credits++ >= steering_.most_room_needed()) return;
+        output.owner == nullptr ? wake(*output.outlet, 0) : unstall(*output.owner);
       });
   sim::for_each_fetching(
       agenda.arrivals,
@@ -60,7 +56,8 @@ void FlitNetwork::receive(Agenda& agenda) {
   sim::for_each_fetching(
       agenda.bodies, [](const InputChannel* input) { sim::prefetch(input); },
       [&](InputChannel* input) {
-        if (input->flits++ == 0) unstall(*input);
+        ++input->flits;
+        unstall(*input);
       });
 }
 
@@ -140,14 +137,14 @@ void FlitNetwork::allocate_switch(const Agenda& agenda) {
     const unsigned way =
         static_cast<unsigned>(outlet->kind) + (inlet->kind == PortKind::node ? 3 : 0);
     const unsigned fate = won * (1 + 4 * way + 2 * input->head_sent + (input->unsent == 1));
-    by_fate_[fate].push_back(input);
+    by_fate_[fate].push_back({input, inlet, outlet});
     fates |= 1U << fate;
   }
-  for (InputChannel* loser : by_fate_[0]) calendar_.after(1).senders.push_back(loser);
+  for (const Passage& loser : by_fate_[0]) calendar_.after(1).senders.push_back(loser.input);
   by_fate_[0].clear();
   for (fates &= ~1U; fates != 0; fates &= fates - 1) {
-    std::vector<InputChannel*>& winners = by_fate_[static_cast<unsigned>(std::countr_zero(fates))];
-    for (InputChannel* input : winners) grant_switch(*input, *input->inlet, *input->output->outlet);
+    WorkList<Passage>& winners = by_fate_[static_cast<unsigned>(std::countr_zero(fates))];
+    for (const auto& [input, inlet, outlet] : winners) grant_switch(*input, *inlet, *outlet);
     winners.clear();
   }
 }
@@ -218,10 +215,9 @@ inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet&
     output.owner = nullptr;
     wake(outlet, 1);
     finish_packet(input);
-  } else if (input.flits == 0) {
-    input.state = State::stalled;
   } else {
-    calendar_.after(timing_.period).senders.push_back(&input);
+    input.state = input.flits == 0 ? State::stalled : State::sending;
+    calendar_.after(timing_.period).senders.push_if(input.flits != 0, &input);
   }
 }
 

@@ -32,6 +32,12 @@ class FlitNetwork final : public RouterNetwork {
     Bid bid;
   };
 
+  struct Passage {
+    InputChannel* input;
+    Inlet* inlet;
+    Outlet* outlet;
+  };
+
   void advance(Agenda& agenda) override;
   void receive(Agenda& agenda);
   void start_packet(InputChannel& input, Cycle delay);
@@ -51,7 +57,7 @@ class FlitNetwork final : public RouterNetwork {
   Cycle ejection_credit_;  ///< The credit loop of the ejection channel; 0 if it can never stall.
   std::vector<ChannelRequest> channel_requests_;
   std::vector<SwitchRequest> switch_requests_;
-  std::array<std::vector<InputChannel*>, 32> by_fate_;  ///< The first are the losers.
+  std::array<WorkList<Passage>, 32> by_fate_;  ///< The first are the losers.
 };
 
 }  // namespace weft::network

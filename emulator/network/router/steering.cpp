@@ -12,7 +12,10 @@ Steering::Steering(const Fabric& fabric, const Calendar& calendar, bool single_f
       single_flits_(single_flits),
       whole_packets_(fabric.buffers_whole_packets()),
       buffer_flits_(static_cast<std::int32_t>(*fabric.config().buffer_flits)),
-      least_room_(single_flits ? 0 : 1) {}
+      least_room_(single_flits ? 0 : 1),
+      most_room_(whole_packets_ || routing_.escape_classes() < routing_.channel_classes()
+                     ? buffer_flits_
+                     : 1) {}
 
 void Steering::launch(NodeId node, const Packet& packet, Parcel& parcel) const {
   parcel.one_leg = fabric_.forwards_in_software();

@@ -40,6 +40,9 @@ class Steering {
     parcel.header.state = parcel.heading.state;
   }
 
+  /// No packet waits for a virtual channel to have more credits than this.
+  std::int32_t most_room_needed() const { return most_room_; }
+
   /// What bars the ways of the front packet. Empty if one is open.
   std::vector<Claim> needs(const InputChannel& input) const;
 
@@ -81,7 +84,7 @@ class Steering {
   const Outages* outages_;
   const Calendar& calendar_;
   bool single_flits_, whole_packets_;
-  std::int32_t buffer_flits_, least_room_;
+  std::int32_t buffer_flits_, least_room_, most_room_;
   std::vector<Hop> hops_;
 };
 
