@@ -1,11 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 LANGUAGES CXX)
 
-option(WEFT_TESTS "Build the tests" ON)
+find_package(Catch2 QUIET)
+include(CMakeDependentOption)
+cmake_dependent_option(WEFT_TESTS "Build the tests" ${Catch2_FOUND} PROJECT_IS_TOP_LEVEL OFF)
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
-option(WEFT_THREAD_SANITIZER "Build with ThreadSanitizer" OFF)
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -23,16 +25,18 @@ add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${WEFT_WERROR}>:-Werror>
 # GCC 12 sees overlapping copies in std::string that are not there (GCC bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
-if(WEFT_THREAD_SANITIZER)
-  add_compile_options(-fsanitize=thread -O1 -g1)
-  add_link_options(-fsanitize=thread)
+if(WEFT_SANITIZE)
+  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
 find_package(fmt REQUIRED)
 
 # Source files are compiled, and linted, a dozen at a time: most of the work on one is in the
 # standard headers. So a name in an unnamed namespace must be unique in its CMake target.
-option(CMAKE_UNITY_BUILD "Compile several source files at once" ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 # One static library a folder, from every source file below it. Each names the layers that it may
@@ -40,8 +44,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 function(weft_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(weft_${name} STATIC ${sources})
-  target_include_directories(weft_${name} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/emulator)
+  target_include_directories(weft_${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/emulator>
+    $<INSTALL_INTERFACE:include/weft> $<INSTALL_INTERFACE:include/weft/emulator>)
   target_link_libraries(weft_${name} PUBLIC fmt::fmt ${ARGN})
+  install(TARGETS weft_${name} EXPORT weft DESTINATION lib/weft/host)
 endfunction()
 
 add_subdirectory(isa)
@@ -96,10 +103,7 @@ foreach(preset ${presets})
   configure_file(${preset} ${PROJECT_BINARY_DIR}/lib/weft/presets/${name} COPYONLY)
 endforeach()
 
-install(DIRECTORY ${PROJECT_BINARY_DIR}/bin/ DESTINATION bin USE_SOURCE_PERMISSIONS)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft DESTINATION lib)
-install(FILES README.md DESTINATION share/doc/weft)
-install(DIRECTORY docs examples DESTINATION share/doc/weft)
+add_subdirectory(emulator/package)
 
 if(WEFT_TESTS)
   enable_testing()

@@ -64,7 +64,7 @@ class Alloc final : public Command {
 
     std::vector<Path> in_use;
     if (script_ || log_) in_use.push_back(script_ ? *script_ : *log_);
-    page_.open(in_use);
+    page_.open(home(), in_use);
 
     const report::AllocationStudy study = run_study();
     if (page_.wanted()) page_.write(report::allocation_page(study));

@@ -1,4 +1,5 @@
-// A command declares its options and does its work. Only main.cpp knows the parsing library.
+// A command declares its options and does its work. Only command_line.cpp knows the parsing
+// library.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,10 @@
 
 #include "sim/cluster.hpp"
 #include "sim/parameters.hpp"
+
+namespace weft::machine {
+struct Home;
+}
 
 namespace weft::cli {
 
@@ -68,12 +73,18 @@ class Command {
 
   /// Whether all the processes under mpirun share the work. If not, the first does it alone.
   virtual bool spreads() const { return false; }
-  void join(sim::Cluster& cluster) { cluster_ = &cluster; }
+  /// Before `run`.
+  void settle(const machine::Home& home, sim::Cluster& cluster) {
+    home_ = &home;
+    cluster_ = &cluster;
+  }
 
  protected:
+  const machine::Home& home() const { return *home_; }
   sim::Cluster& cluster() const { return *cluster_; }
 
  private:
+  const machine::Home* home_ = nullptr;
   sim::Cluster* cluster_ = nullptr;
 };
 

@@ -64,7 +64,7 @@ class Compare final : public Command {
     const bool writes_page = page_.wanted() && cluster().is_first();
     if (writes_page) {
       std::vector<Path> in_use = machine::input_files(cases, program_.workload, home());
-      page_.open(in_use);
+      page_.open(home(), in_use);
     }
     run_cases(cases);
     if (writes_page)

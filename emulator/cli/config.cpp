@@ -21,7 +21,7 @@ class Config final : public Command {
   }
 
   int run(const std::vector<std::string>& /*operands*/) override {
-    machine::Description description = machine_.describe();
+    machine::Description description = machine_.describe(home());
     if (!keys_) description.resolve(network::lanes);
     print(keys_ ? report::key_reference(description.parameters())
                 : report::machine_file_text(description.parameters()));

@@ -60,12 +60,12 @@ class Jobs final : public Command {
       progress_.show(sim::format_rounded(time, sim::Unit::picoseconds) + " emulated");
       return !interrupted();
     };
-    machine::JobRun jobs(machine_.describe(), operands.front(), strategy_, home(), options_);
+    machine::JobRun jobs(machine_.describe(home()), operands.front(), strategy_, home(), options_);
 
     std::vector<Path> in_use = jobs.input_files();
     std::optional<OutputFile> report;
     if (report_) report.emplace(*report_, in_use);
-    page_.open(in_use);
+    page_.open(home(), in_use);
 
     catch_interrupt();
     const machine::JobsResult result = jobs.run(std::bind_front(&Jobs::show, this));

@@ -2,11 +2,6 @@
 
 namespace weft::cli {
 
-machine::Home home() {
-  return {std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" /
-          "weft"};
-}
-
 std::vector<Option> MachineOptions::options() {
   return {
       text_option("-m,--machine", "PRESET|FILE", choice.base, "A preset or a machine file"),

@@ -9,16 +9,15 @@
 
 namespace weft::cli {
 
-/// Found from where this program is, so that an installation can be moved.
-machine::Home home();
-
 /// The options that choose a machine, which most commands share.
 struct MachineOptions {
   machine::MachineChoice choice;
   std::optional<std::uint32_t> threads;
 
   std::vector<Option> options();
-  machine::Description describe() const { return machine::describe(choice, home()); }
+  machine::Description describe(const machine::Home& home) const {
+    return machine::describe(choice, home);
+  }
 };
 
 }  // namespace weft::cli

@@ -1,6 +1,6 @@
 #include "cli/page_output.hpp"
 
-#include "cli/machine_options.hpp"
+#include "machine/description.hpp"
 
 namespace weft::cli {
 
@@ -8,9 +8,9 @@ Option PageOutput::option() {
   return text_option("--html", "FILE", path_, "Write a page of charts, which works offline");
 }
 
-void PageOutput::open(std::vector<Path>& in_use) {
+void PageOutput::open(const machine::Home& home, std::vector<Path>& in_use) {
   if (!path_) return;
-  frame_ = report::read_page_frame(home().directory / "page");
+  frame_ = report::read_page_frame(home.directory / "page");
   file_.emplace(*path_, in_use);
 }
 

@@ -18,7 +18,7 @@ class PageOutput {
 
   /// Call it before the work starts. It does nothing unless a page is wanted. `in_use` is as for an
   /// OutputFile.
-  void open(std::vector<Path>& in_use);
+  void open(const machine::Home& home, std::vector<Path>& in_use);
   void write(const report::Page& page);
 
  private:

@@ -7,7 +7,6 @@
 
 #include <cstdlib>
 
-#include "cli/machine_options.hpp"
 #include "sim/error.hpp"
 
 namespace weft::cli {
@@ -32,10 +31,10 @@ void silence() {
 
 }  // namespace
 
-sim::Cluster join_processes() {
+sim::Cluster join_processes(const machine::Home& home) {
   const unsigned long launched = launched_processes();
   if (launched <= 1) return sim::Cluster();
-  void* module = dlopen((home().directory / "mpi-exchange.so").c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* module = dlopen((home.directory / "mpi-exchange.so").c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (module == nullptr) {
     throw sim::InputError(fmt::format(
         "to run under mpirun, weft must be built where MPICH or Open MPI is installed ({})",

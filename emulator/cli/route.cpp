@@ -34,7 +34,7 @@ class Route final : public Command {
     if (!from_ || !to_) throw sim::InputError("give both ends, as in --from 0 --to 5");
     machine_.choice.settings.insert(machine_.choice.settings.end(), settings_.begin(),
                                     settings_.end());
-    machine::Description description = machine_.describe();
+    machine::Description description = machine_.describe(home());
     description.network.loss = 0;  // The question is about a packet that arrives.
     const auto fabric = description.resolve(1);
     const std::vector<network::NodeId> sources =

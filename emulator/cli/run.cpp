@@ -45,7 +45,7 @@ class Run final : public Command {
     connect_terminal();
     if (debug_.gdb_port && views_.wanted())
       throw sim::InputError("--html and --trace cannot go with --gdb");
-    Runner runner(debug_, machine_.describe(), program_.workload, home(), program_.run);
+    Runner runner(debug_, machine_.describe(home()), program_.workload, home(), program_.run);
     machine::Machine& machine = runner.machine();
 
     std::vector<Path> in_use = machine.input_files();
@@ -54,7 +54,7 @@ class Run final : public Command {
     if (report_ && cluster().is_first()) report.emplace(*report_, in_use);
     if (views_.wanted() && cluster().size() > 1)
       throw sim::InputError("--html and --trace need the whole run in one process; use --threads");
-    views_.start(machine, program_.workload, in_use);
+    views_.start(machine, program_.workload, home(), in_use);
 
     catch_interrupt();
     const machine::Result result = runner.run(in_use, gdb_operator());

@@ -8,8 +8,8 @@ std::vector<Option> RunViews::options() {
 }
 
 void RunViews::start(machine::Machine& machine, const machine::Workload& workload,
-                     std::vector<Path>& in_use) {
-  page_file_.open(in_use);
+                     const machine::Home& home, std::vector<Path>& in_use) {
+  page_file_.open(home, in_use);
   if (page_file_.wanted()) page_.emplace(machine, report::page_title(workload));
   if (!trace_path_) return;
   OutputFile& file = trace_file_.emplace(*trace_path_, in_use);

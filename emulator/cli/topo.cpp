@@ -50,7 +50,7 @@ class Topo final : public Command {
     Topologies topologies;
     for (std::size_t i = 0; i < std::max<std::size_t>(specs.size(), 1); ++i) {
       if (!specs.empty()) machine_.choice.topology = specs[i];
-      const machine::Description description = machine_.describe();
+      const machine::Description description = machine_.describe(home());
       try {
         built_.push_back(network::make_topology(description.network.topology));
       } catch (const sim::SettingError& error) {

@@ -63,9 +63,9 @@ class Traffic final : public Command {
   int run(const std::vector<std::string>& /*operands*/) override {
     if (loads_.empty() != search_)
       throw sim::InputError("give either --load, as in --load 0.1,0.2, or --saturation");
-    machine::Description description = machine_.describe();
+    machine::Description description = machine_.describe(home());
     std::vector<Path> in_use = description.files;
-    page_.open(in_use);
+    page_.open(home(), in_use);
     try {
       const report::TrafficResult result = measure(description);
       if (page_.wanted()) page_.write(report::traffic_page(result));

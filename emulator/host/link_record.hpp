@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/link_socket.hpp"
+#include "host/link_frames.hpp"
 #include "sim/time.hpp"
 
 namespace weft::host {

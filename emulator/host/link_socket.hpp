@@ -1,4 +1,4 @@
-// The host link's side that faces the host program. docs/host-link.md has the wire format.
+// The host link's side that faces the host program.
 #pragma once
 
 #include <cstddef>
@@ -8,16 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "host/link_frames.hpp"
 #include "host/loopback.hpp"
 
 namespace weft::host {
-
-inline constexpr std::size_t longest_link_message = 1 << 20;
-
-struct LinkMessage {
-  bool is_reply;
-  std::vector<std::byte> bytes;
-};
 
 /// Frames messages for one client at a time. Whatever a client does, the next starts afresh.
 class LinkSocket {
@@ -29,7 +23,7 @@ class LinkSocket {
 
   std::uint16_t port() const { return listener_.port(); }
   /// Until a client says that it has no more to send.
-  bool is_open() const { return open_; }
+  bool is_open() const { return !reader_.has_seen_close(); }
   bool has_had_client() const { return has_had_client_; }
   std::size_t unsent_bytes() const { return unsent_.size(); }
 
@@ -43,23 +37,15 @@ class LinkSocket {
   bool receive(Patience patience, std::vector<LinkMessage>& messages);
 
  private:
-  enum class Kind : std::uint32_t { request, reply, error, close };
-  struct Header {
-    Kind kind;
-    std::uint32_t length;
-  };
-
-  static std::string objection_to(Header header);
-  void append_frame(Kind kind, std::span<const std::byte> content);
   bool find_client(Patience patience);
-  void take_frames(std::vector<LinkMessage>& messages);
   void reject_client(const std::string& reason);
   void note_departure();
 
   LoopbackListener listener_;
   std::function<void(const std::string&)> warn_;
-  std::string received_, unsent_;
-  bool open_ = true, has_had_client_ = false;
+  FrameReader reader_;
+  std::string unsent_;
+  bool has_had_client_ = false;
 };
 
 }  // namespace weft::host

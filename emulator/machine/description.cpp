@@ -45,6 +45,12 @@ void assign(const sim::Parameter& parameter, const Setting& setting) {
 
 }  // namespace
 
+void Description::choose_from(const Home& home) {
+  network.topology.registry = home.topologies;
+  network.routing.registry = home.routings;
+  for (network::Config& rail : rail_values_) rail.routing.registry = home.routings;
+}
+
 sim::Parameters Description::parameters() {
   sim::Parameters parameters;
   network.declare(parameters);
@@ -122,6 +128,7 @@ Setting parse_setting(std::string_view text, const std::string& place) {
 
 Description describe(const MachineChoice& choice, const Home& home) {
   Description description;
+  description.choose_from(home);
   MachineFile file = read_machine_file(choice.base, home);
   description.files = std::move(file.paths);
   description.apply(file.settings);

@@ -21,9 +21,13 @@ namespace weft::machine {
 
 using Path = std::filesystem::path;
 
-/// Where weft's presets, kernel and firmware are: lib/weft of an installation.
+/// What machines are made from.
 struct Home {
-  Path directory;
+  Path directory;  ///< Of weft's presets, kernel and firmware: lib/weft of an installation.
+  // A program may add to these.
+  std::shared_ptr<network::TopologyRegistry> topologies =
+      std::make_shared<network::TopologyRegistry>();
+  std::shared_ptr<network::RoutingRegistry> routings = std::make_shared<network::RoutingRegistry>();
 
   Path presets() const { return directory / "presets"; }
   Path kernel() const { return directory / "kernel.elf"; }
@@ -48,6 +52,8 @@ class Description {
   std::uint64_t seed = 1;
   std::vector<Path> files;  ///< That it was read from.
 
+  /// Lets the keys name all the topologies and routings of `home`.
+  void choose_from(const Home& home);
   /// Every key, bound to this object's fields.
   sim::Parameters parameters();
 

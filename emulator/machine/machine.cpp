@@ -1,7 +1,6 @@
 #include "machine/machine.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,6 +11,7 @@
 #include "machine/networks.hpp"
 #include "node/rack.hpp"
 #include "sim/gather.hpp"
+#include "sim/host_memory.hpp"
 #include "sim/threads.hpp"
 
 namespace weft::machine {
@@ -88,14 +88,7 @@ void Machine::check_host_memory() const {
   }
   std::uint64_t needed = per_node * nodes();
   for (const auto& fabric : fabrics_) needed += fabric->host_bytes();
-  needed /= cluster_.size();
-  const auto available =
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (needed <= available) return;
-  throw sim::InputError(fmt::format(
-      "{} nodes need about {} of host memory before the program starts, but the host has {}",
-      nodes(), sim::format_rounded(needed, sim::Unit::bytes),
-      sim::format_rounded(available, sim::Unit::bytes)));
+  sim::require_host_memory(needed / cluster_.size(), fmt::format("{} nodes", nodes()));
 }
 
 void Machine::assemble(sim::Partition& partition) {

@@ -88,8 +88,8 @@ std::unique_ptr<Routing> RoutingRequest::make_minimal() const {
   return routing->minimal() ? std::move(routing) : make("table");
 }
 
-void RoutingConfig::declare(sim::Parameters& parameters, const RoutingRegistry& registry) {
-  std::vector<std::string> names = registry.names();
+void RoutingConfig::declare(sim::Parameters& parameters) {
+  std::vector<std::string> names = registry ? registry->names() : RoutingRegistry().names();
   names.insert(names.begin(), "auto");
   parameters.choice("network.routing", name, names,
                     "How packets find their way; auto follows the topology");

@@ -55,8 +55,9 @@ struct RoutingConfig {
   std::vector<std::string> via = {};          ///< For `phases`: nodes.
   std::vector<std::string> permutation = {};  ///< For `scheduled`: each node's target.
   std::uint32_t misroutes = 2;                ///< For `misrouting`.
+  std::shared_ptr<const RoutingRegistry> registry = {};  ///< Null for weft's own algorithms alone.
 
-  void declare(sim::Parameters& parameters, const RoutingRegistry& registry = {});
+  void declare(sim::Parameters& parameters);
 };
 
 /// Reads the list of nodes under `key`. Throws a SettingError.
@@ -69,7 +70,8 @@ std::string routing_name(const RoutingConfig& config, const Topology& topology);
 /// The routing refers to `topology`, which must outlive it. Throws a SettingError.
 inline std::unique_ptr<Routing> make_routing(const RoutingConfig& config,
                                              const Topology& topology) {
-  return RoutingRegistry().make(config, topology);
+  return config.registry ? config.registry->make(config, topology)
+                         : RoutingRegistry().make(config, topology);
 }
 
 }  // namespace weft::network

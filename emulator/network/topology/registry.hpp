@@ -13,9 +13,12 @@
 
 namespace weft::network {
 
+class TopologyRegistry;
+
 struct TopologyConfig {
   std::string spec = "hypercube:16";
   std::vector<std::string> links;  ///< For `wired`: "0.1 - 3.2", or "0.1 -> 3.2" for one way.
+  std::shared_ptr<const TopologyRegistry> registry = {};  ///< Null for weft's own kinds alone.
 
   void declare(sim::Parameters& parameters);
 };
@@ -51,13 +54,14 @@ class TopologyRegistry {
 
 /// Throws a SettingError.
 inline std::unique_ptr<Topology> make_topology(const TopologyConfig& config) {
-  return TopologyRegistry().make(config);
+  return config.registry ? config.registry->make(config) : TopologyRegistry().make(config);
 }
 
 /// The spec of the same kind and options with `nodes` nodes. A grid keeps its number of dimensions
 /// and gets the most even shape. make_topology says whether the kind can have that size.
 inline std::string resized(const TopologyConfig& config, std::uint32_t nodes) {
-  return TopologyRegistry().resized(config, nodes);
+  return config.registry ? config.registry->resized(config, nodes)
+                         : TopologyRegistry().resized(config, nodes);
 }
 
 }  // namespace weft::network

@@ -1,15 +1,12 @@
 #include "network/traffic/load_study.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <memory>
 
 #include "network/traffic/generator.hpp"
-#include "sim/error.hpp"
 #include "sim/gather.hpp"
+#include "sim/host_memory.hpp"
 #include "sim/simulation.hpp"
 
 namespace weft::network {
@@ -81,16 +78,6 @@ class LoadRun {
   std::vector<std::unique_ptr<Generator>> generators_;
 };
 
-void require_host_memory(const Fabric& fabric) {
-  const auto available =
-      static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (fabric.host_bytes() <= available) return;
-  throw sim::InputError(fmt::format(
-      "the routers of {} need about {} of host memory, but the host has {}",
-      fabric.topology().name(), sim::format_rounded(fabric.host_bytes(), sim::Unit::bytes),
-      sim::format_rounded(available, sim::Unit::bytes)));
-}
-
 /// Takes the counts of the warm-up out of `total`.
 Statistics without(Statistics total, const Statistics& warmup) {
   total.packets -= warmup.packets;
@@ -122,7 +109,8 @@ double LoadPoint::mean_hops() const {
 
 LoadPoint LoadStudy::measure(double load) const {
   require_hardware_switching(fabric);
-  require_host_memory(fabric);
+  sim::require_host_memory(fabric.host_bytes() / (cluster != nullptr ? cluster->size() : 1),
+                           "the routers of " + fabric.topology().name());
   LoadRun run(*this, load);
   const Sample start = run.run_until(warmup);
   const Sample middle = run.run_until(warmup + cycles / 2);

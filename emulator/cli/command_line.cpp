@@ -1,3 +1,5 @@
+#include "cli/command_line.hpp"
+
 #include <fmt/format.h>
 #include <sys/resource.h>
 
@@ -8,6 +10,7 @@
 #include <new>
 
 #include "cli/commands.hpp"
+#include "cli/manual.hpp"
 #include "cli/output.hpp"
 #include "cli/processes.hpp"
 #include "report/run_report.hpp"
@@ -20,17 +23,6 @@ namespace {
 constexpr int refused_status = 125;
 
 using Words = std::vector<std::string>;
-
-std::string overview(const std::vector<Syntax>& commands) {
-  std::string text =
-      "weft emulates massively parallel computers, and runs real programs on them.\n\nUsage: weft "
-      "COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const Syntax& command : commands)
-    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
-  return text +
-         "\n'weft COMMAND --help' has each command's options and examples. 'weft --version' gives "
-         "the version.\n";
-}
 
 const Option* find_option(const Syntax& syntax, const std::string& name) {
   Words known{"--help", "-h"};
@@ -114,7 +106,17 @@ int run_one(Command& command, const Syntax& syntax, Words words) {
   return command.run(operands);
 }
 
-int dispatch(const Words& words, sim::Cluster& cluster) {
+std::optional<std::string> text_about_weft(const std::string& word,
+                                           const std::vector<Syntax>& commands,
+                                           const machine::Home& home) {
+  if (word == "--version") return "weft " WEFT_VERSION "\n";
+  if (word == "--help" || word == "-h" || word == "help") return overview(commands);
+  if (word == "--man") return manual_page(commands, WEFT_VERSION);
+  if (word == "--completion") return bash_completion(commands, home);
+  return std::nullopt;
+}
+
+int dispatch(Words words, const machine::Home& home, sim::Cluster& cluster) {
   const auto commands = all_commands();
   std::vector<Syntax> syntaxes;
   Words names;
@@ -125,14 +127,14 @@ int dispatch(const Words& words, sim::Cluster& cluster) {
     std::fputs(overview(syntaxes).c_str(), stderr);
     return refused_status;
   }
-  if (words.front() == "--version" || words.front() == "--help" || words.front() == "-h" ||
-      words.front() == "help") {
-    print(words.front() == "--version" ? "weft " WEFT_VERSION "\n" : overview(syntaxes));
+  if (words.front() == "help" && words.size() > 1) words = {words[1], "--help"};
+  if (const std::optional<std::string> text = text_about_weft(words.front(), syntaxes, home)) {
+    print(*text);
     return 0;
   }
   const std::size_t index = sim::find_name("command", words.front(), names);
   if (!cluster.is_first() && !commands[index]->spreads()) return 0;
-  commands[index]->join(cluster);
+  commands[index]->settle(home, cluster);
   return run_one(*commands[index], syntaxes[index], {words.begin() + 1, words.end()});
 }
 
@@ -146,17 +148,15 @@ void prepare_process() {
 }
 
 }  // namespace
-}  // namespace weft::cli
 
-int main(int argc, char** argv) {
-  using namespace weft;
-  cli::prepare_process();
+int run_command_line(int argc, const char* const* argv, const machine::Home& home) {
+  prepare_process();
   sim::Cluster cluster;
   std::string problem;
   try {
-    cluster = cli::join_processes();
-    const int status = cli::dispatch({argv + 1, argv + argc}, cluster);
-    cli::flush_output();
+    cluster = join_processes(home);
+    const int status = dispatch({argv + 1, argv + argc}, home, cluster);
+    flush_output();
     cluster.finish();
     return status;
   } catch (const std::bad_alloc&) {
@@ -167,5 +167,7 @@ int main(int argc, char** argv) {
   std::fflush(stdout);
   std::fputs(report::as_diagnostic(problem).c_str(), stderr);
   cluster.fail(problem);
-  return cli::refused_status;
+  return refused_status;
 }
+
+}  // namespace weft::cli

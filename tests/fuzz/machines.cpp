@@ -1,0 +1,99 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+#include <weft/emulator.hpp>
+
+#include "debugger/session.hpp"
+#include "host/gdb/protocol.hpp"
+#include "report/run_report.hpp"
+#include "targets.hpp"
+
+namespace weft::fuzz {
+namespace {
+
+const machine::Home& home() {
+  static const machine::Home shared = installed_home();
+  return shared;
+}
+
+machine::Description small_machine(unsigned choices) {
+  machine::MachineChoice choice;
+  choice.topology = "ring:3";
+  const auto pick = [&](const char* key, std::initializer_list<const char*> values) {
+    choice.settings.push_back({key, {values.begin()[choices % values.size()]}, false, "--set"});
+    choices /= static_cast<unsigned>(values.size());
+  };
+  pick("node.memory", {"256 KiB"});
+  pick("node.interface", {"blind-dma", "user-level", "coprocessor"});
+  pick("network.switching", {"wormhole", "software", "circuit", "store-and-forward"});
+  pick("network.model", {"flit", "packet"});
+  pick("rails.count", {"1", "2"});
+  pick("network.loss", {"0", "10%"});
+  pick("node.quantum", {"10000", "20"});
+  return machine::describe(choice, home());
+}
+
+machine::Workload monkey(std::string_view orders) {
+  machine::Workload workload;
+  workload.program = "monkey";
+  workload.bare = true;
+  workload.arguments = {host::gdb::to_hex(orders)};
+  return workload;
+}
+
+/// In an empty directory of its own.
+machine::RunOptions brief_run() {
+  machine::RunOptions options;
+  options.time_limit = 300 * sim::microsecond;
+  options.surroundings.working_directory = "cage";
+  std::filesystem::remove_all("cage");
+  std::filesystem::create_directory("cage");
+  return options;
+}
+
+}  // namespace
+
+// Each line is a packet. The reader gets the raw bytes too.
+void gdb_packets(std::string_view input) {
+  namespace gdb = host::gdb;
+  gdb::PacketReader reader;
+  for (const char byte : input) reader.take(byte);
+
+  debugger::Session session(small_machine(0), monkey("abcdefgh"), home(), brief_run());
+  gdb::Protocol protocol(session);
+  for (std::size_t end = 0; !input.empty(); input.remove_prefix(std::min(end + 1, input.size()))) {
+    end = std::min(input.find('\n'), input.size());
+    try {
+      const gdb::Protocol::Answer answer = protocol.answer(input.substr(0, end));
+      if (answer.then != gdb::Protocol::Answer::Then::resume) continue;
+      const gdb::Stop stop = session.resume(answer.motion, [] { return false; });
+      protocol.report(stop);
+      if (stop.is_final()) return;
+    } catch (const gdb::Refusal&) {
+    }
+  }
+}
+
+// Whatever a guest does to its devices, the host survives, and the engines and threads agree.
+void devices(std::string_view input) {
+  if (input.empty()) return;
+  const auto report = [&](cpu::EngineKind engine, std::uint32_t threads) {
+    machine::RunOptions options = brief_run();
+    options.engine = engine;
+    options.threads = threads;
+    machine::Result result =
+        machine::Machine(small_machine(static_cast<unsigned char>(input.front())),
+                         monkey(input.substr(1)), home(), options)
+            .run();
+    result.host = {};
+    return report::run_json(result).pretty();
+  };
+  const std::string translated = report(cpu::EngineKind::jit, 1);
+  const std::string interpreted = report(cpu::EngineKind::interpreter, 2);
+  if (translated == interpreted) return;
+  fmt::print(stderr, "{}\nis not\n{}\n", translated, interpreted);
+  std::abort();
+}
+
+}  // namespace weft::fuzz

@@ -1,0 +1,36 @@
+// libFuzzer's entry point. WEFT_FUZZ names the target.
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+
+#include "sim/error.hpp"
+#include "targets.hpp"
+
+std::filesystem::path weft::fuzz::as_file(std::string_view input) {
+  std::filesystem::remove("input");  // Truncating a file would make the file system write it out.
+  std::ofstream("input", std::ios::binary) << input;
+  return "input";
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace weft::fuzz;
+  static const auto target =
+      std::map<std::string, void (*)(std::string_view)>{{"executable", executable},
+                                                        {"quantity", quantity},
+                                                        {"topology", topology},
+                                                        {"machine-file", machine_file},
+                                                        {"job-file", job_file},
+                                                        {"script", script},
+                                                        {"workload-log", workload_log},
+                                                        {"link-record", link_record},
+                                                        {"link-frames", link_frames},
+                                                        {"gdb-packets", gdb_packets},
+                                                        {"devices", devices}}
+          .at(std::getenv("WEFT_FUZZ"));
+  try {
+    target({reinterpret_cast<const char*>(data), size});
+  } catch (const weft::sim::InputError&) {
+  }
+  return 0;
+}

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Valid inputs for the fuzzer to start from. Sourced by run.sh.
+
+# Each argument is one input, with the escapes of printf.
+each() {
+  local number=0
+  for input; do printf %b "$input" >"corpus/seed-$((number++))"; done
+}
+
+# shellcheck disable=SC2154
+make_seeds() {
+  case $1 in
+    executable)
+      echo 'int main(void) { return 0; }' | "$build/bin/weft-cc" --bare -g -xc - -xnone -o corpus/seed
+      riscv64-linux-gnu-strip corpus/seed -o corpus/stripped
+      ;;
+    quantity) each '\x001,024' '\x011e3 cycles' '\x0264 MiB' '\x032.5GHz' '\x04100 Mbit/s' '\x051.5e3 us' '\x062%' ;;
+    topology)
+      each bus:8 crossbar:5 delta:8 clos:27:m=5 fat-tree:64:arity=4 ring:9 complete:4 mesh:4x3x2 torus:4x4 mesh8:3x3 \
+        torus8:4x4 hex3:4x4 hex6:3x3 hypercube:16 tree:15 quadtree:21 shuffle-exchange:8 pm2i:8 dragonfly:72
+      ;;
+    machine-file)
+      cp "$source"/configs/*.yaml "$source"/configs/examples/*.yaml "$source/examples/system/board.yaml" corpus
+      "$build/bin/weft" config -n 8 | sed 's/ *#.*//' >corpus/all-keys
+      each 'faults: [link 0-1 at 1 ms until 2 ms, node 2, router 3 on rail 1]\nrails: [{}, {topology: "ring:16"}]' \
+        'network: {routing: phases, via: [1, 2]}' 'network: {avoid: [3, 1.1]}' \
+        'topology: delta:4\nnetwork: {permutation: [1, 0, 3, 2]}'
+      ;;
+    job-file) cp "$source/examples/jobs.yaml" corpus ;;
+    script) each 'alloc a 2\nalloc b 0 # small\nfree a\n' ;;
+    workload-log) each '; log\n1 0 5 100 16 -1 -1 16 200 -1 1 1 1 1 1 1 -1 -1\n' ;;
+    link-record) each 'weft-host-link 0.1\n1000 request 00ff\n2000 reply\n' ;;
+    link-frames) each '\0\0\0\0\x02\0\0\0ab\x01\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0' ;;
+    gdb-packets)
+      each 'qSupported\n?\nHg2\ng\np20\nP5=0100000000000000\nm10000,8\nM20000,2:abcd\nqfThreadInfo\nT1\nD' \
+        'Z0,10040,2\nZ2,13000,8\nvCont;s:1;c\ns\nbs\nc\nz0,10040,2\nbc\nk' \
+        'qXfer:features:read:target.xml:0,80\nqXfer:threads:read::0,80\nqXfer:libraries:read::0,80\nqC' \
+        "$(for command in help queues dma router 'select 0-1' time; do
+          echo "qRcmd,$(printf %s "$command" | od -An -tx1 | tr -d ' ')"
+        done)"
+      ;;
+    devices)
+      # Messages by DMA to a buffer and to a window, by FIFO, to a group, and a call to the host.
+      local dma='\0\xb6\0\x80\0\xb7\x02\x20\0\xb0\0\x01\0\xb2\x02\0\0\xb3\x03\x70\x0f\x40\0\0\x09\xba\0\0'
+      local fifo='\0\xa0\0\x01\0\xa2\0\x07\0\xa3\0\x09\x0f\x20\0\0\x09\xa7\0\0\x09\xa9\0\0'
+      each "\\0$dma" "\\x03$dma"'\x09\x80\0\0\0\x81\0\0' "\\x01$fifo"'\0\x31\0\0\x09\x32\0\0' \
+        '\0\0\xb2\x02\x40\0\xb9\x03\x70\0\xb1\0\x01\0\xb0\x01\x08\0\xb3\x13\x38\x0f\x40\0\0' \
+        '\0\x0d\0\0\x40\x0d\x01\0\x01\x0d\x06\x02\0\x0d\x07\0\x08\0\x60\x02\0\x0f\xff\0\0'
+      ;;
+  esac
+}

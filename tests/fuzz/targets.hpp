@@ -1,0 +1,27 @@
+// Each target may refuse its input with an InputError. Anything else that goes wrong is a fault.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace weft::fuzz {
+
+/// Saves the input in the working directory.
+std::filesystem::path as_file(std::string_view input);
+
+void executable(std::string_view input);
+void quantity(std::string_view input);
+void topology(std::string_view input);
+void machine_file(std::string_view input);
+void job_file(std::string_view input);
+void script(std::string_view input);
+void workload_log(std::string_view input);
+void link_record(std::string_view input);
+void link_frames(std::string_view input);
+
+// These run the program `monkey` of the working directory.
+void gdb_packets(std::string_view input);
+void devices(std::string_view input);
+
+}  // namespace weft::fuzz
