@@ -33,7 +33,8 @@ Wide shift_sticky(Wide value, int count) {
 
 Real Real::from_integer(std::uint64_t value, bool is_signed) {
   const bool negative = is_signed && value >> 63 != 0;
-  return {value == 0 ? zero : Kind::finite, negative, 0, negative ? -value : value};
+  return {value == 0 ? zero : Kind::finite, negative, 0,
+          std::uint64_t{negative ? 0 - value : value}};
 }
 
 Real FloatFormat::unpack(std::uint64_t bits) const {

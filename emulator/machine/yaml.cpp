@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <yaml-cpp/eventhandler.h>
+
+#include <sstream>
 #include <vector>
 
 #include "sim/error.hpp"
@@ -12,11 +15,43 @@ namespace {
 
 constexpr std::size_t most_bytes = 4 << 20;
 
+/// At a comma that belongs to no list, yaml-cpp finds empty documents for ever. This throws
+/// instead.
+class StallCheck final : YAML::EventHandler {
+ public:
+  explicit StallCheck(const std::string& content) {
+    std::istringstream stream(content);
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
+    }
+  }
+
+ private:
+  using Mark = YAML::Mark;
+  using Anchor = YAML::anchor_t;
+  using Text = std::string;
+
+  void OnDocumentStart(const Mark& mark) override {
+    if (mark.pos == last_start_) throw YAML::ParserException(mark, "a stray comma or other mark");
+    last_start_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const Mark&, Anchor) override {}
+  void OnAlias(const Mark&, Anchor) override {}
+  void OnScalar(const Mark&, const Text&, Anchor, const Text&) override {}
+  void OnSequenceStart(const Mark&, const Text&, Anchor, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const Mark&, const Text&, Anchor, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
 }  // namespace
 
 YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : name_(path) {
   const std::string content = sim::read_file(path, what, most_bytes);
   try {
+    const StallCheck check(content);
     std::vector<YAML::Node> documents = YAML::LoadAll(content);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1)

@@ -86,7 +86,9 @@ struct Number {
 };
 
 Number split_number(std::string_view text, std::string_view example) {
-  std::string_view rest = text.substr(std::min(text.find_first_not_of(" \t+"), text.size()));
+  // For a long double, GCC 12's from_chars may read on to the next null byte.
+  const std::string terminated(text.substr(std::min(text.find_first_not_of(" \t+"), text.size())));
+  std::string_view rest = terminated;
   long double value = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
   if (error == std::errc::result_out_of_range) {

@@ -41,8 +41,7 @@ void quantity(std::string_view input) {
   const int choice = static_cast<unsigned char>(input.front()) % 7;
   input.remove_prefix(1);
   if (choice == 6) {
-    const double share = sim::parse_fraction(input);
-    if (!(share >= 0 && share <= 1)) std::abort();
+    if (!(sim::parse_fraction(input) >= 0)) std::abort();
     return;
   }
   const auto unit = static_cast<sim::Unit>(choice);

@@ -25,9 +25,10 @@ case $target in
 esac
 # Clang 14's sanitizers need a layout of memory that they know.
 if WEFT_FUZZ=$target setarch -R "$sanitized/tests/fuzz/fuzz" corpus -seed="$scale" -runs=$((scale * runs)) \
-  -timeout=20 -close_fd_mask=1 -artifact_prefix="$sanitized/$target-" 2>log; then
+  -timeout=20 -print_funcs=0 -close_fd_mask=1 -artifact_prefix="$sanitized/$target-" 2>log; then
   echo "$target: $(tail -n 1 log)"
 else
-  grep -v '^#[0-9]' log | tail -n 60
+  grep -v '^#[0-9]' log | head -n 40
+  tail -n 5 log
   exit 1
 fi

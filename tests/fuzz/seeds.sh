@@ -14,7 +14,7 @@ make_seeds() {
       echo 'int main(void) { return 0; }' | "$build/bin/weft-cc" --bare -g -xc - -xnone -o corpus/seed
       riscv64-linux-gnu-strip corpus/seed -o corpus/stripped
       ;;
-    quantity) each '\x001,024' '\x011e3 cycles' '\x0264 MiB' '\x032.5GHz' '\x04100 Mbit/s' '\x051.5e3 us' '\x062%' ;;
+    quantity) each '\x001,024' '\x011e3 cycles' '\x0264 MiB' '\x032.5GHz' '\x04100 Mbit/s' '\x051.5e3 us' '\x062%' '\x05inf' ;;
     topology)
       each bus:8 crossbar:5 delta:8 clos:27:m=5 fat-tree:64:arity=4 ring:9 complete:4 mesh:4x3x2 torus:4x4 mesh8:3x3 \
         torus8:4x4 hex3:4x4 hex6:3x3 hypercube:16 tree:15 quadtree:21 shuffle-exchange:8 pm2i:8 dragonfly:72

@@ -44,6 +44,7 @@ TEST_CASE("a wrong machine file names the file, the line and the key") {
            {"extends: loop.yaml\n", 125, {"loop.yaml:1", "extending itself"}},
            {"extends: defualt\n", 125, {"m.yaml:1", "'default'?"}},
            {"node: &a\n  dma: *a\n", 125, {"m.yaml:2"}},
+           {"seed: 1\n---\n, x\n", 125, {"m.yaml:3", "stray comma"}},
            {std::string(100'000, '['), 125, {"m.yaml:"}},
        }) {
     shell.write("m.yaml", refusal.input);

@@ -38,7 +38,8 @@ std::uint32_t number_in(std::string_view text) {
 
 Failure Failure::parse(std::string_view text) {
   std::string rest;
-  for (const unsigned char letter : text) {
+  for (const char byte : text) {
+    const auto letter = static_cast<unsigned char>(byte);
     if (std::isspace(letter) == 0) rest += static_cast<char>(std::tolower(letter));
   }
   Failure failure;
