@@ -15,6 +15,27 @@ namespace {
 
 constexpr std::size_t most_bytes = 4 << 20;
 
+/// yaml-cpp knows neither a carriage return alone, which YAML takes for a line end, nor the no-break
+/// spaces that come with text copied from a page. Those in quotes are kept.
+std::string with_plain_blanks(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) return std::string(text);  // UTF-16, perhaps.
+  constexpr std::string_view no_break = "\u00a0";
+  std::string plain;
+  for (char quote = 0; !text.empty(); text.remove_prefix(1)) {
+    char letter = text.front() == '\r' && !text.starts_with("\r\n") ? '\n' : text.front();
+    if (quote == 0 && text.starts_with(no_break)) {
+      letter = ' ';
+      text.remove_prefix(no_break.size() - 1);
+    } else if (letter == quote || letter == '\n') {
+      quote = 0;
+    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
+      quote = letter;
+    }
+    plain += letter;
+  }
+  return plain;
+}
+
 /// At a comma that belongs to no list, yaml-cpp finds empty documents for ever. This throws
 /// instead.
 class StallCheck final : YAML::EventHandler {
@@ -49,7 +70,9 @@ class StallCheck final : YAML::EventHandler {
 }  // namespace
 
 YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : name_(path) {
-  const std::string content = sim::read_file(path, what, most_bytes);
+  const std::string content = with_plain_blanks(sim::read_file(path, what, most_bytes));
+  if (content.find_first_not_of(" \t\r\n") == std::string::npos)
+    throw sim::InputError(fmt::format("the {} {} is empty", what, name_));
   try {
     const StallCheck check(content);
     std::vector<YAML::Node> documents = YAML::LoadAll(content);

@@ -81,7 +81,7 @@ std::span<const std::byte> Memory::view(Address address, std::uint64_t bytes,
 }
 
 void Memory::prefetch(Address address, std::uint64_t bytes) const {
-  sim::prefetch(host(address), std::min<std::uint64_t>(bytes, 256));
+  if (contains(address, 1)) sim::prefetch(host(address), std::min<std::uint64_t>(bytes, 256));
 }
 
 void Memory::write(Address address, std::span<const std::byte> from) {

@@ -76,6 +76,12 @@ std::set<fs::path> files_in(const fs::path& folder, const std::set<fs::path>& ex
   return files;
 }
 
+std::set<fs::path> all_pages() {
+  std::set<fs::path> pages;
+  for (const char* folder : {".", "docs", "examples"}) pages.merge(files_in(folder, {".md"}));
+  return pages;
+}
+
 /// The page, with the standard output of each measured command in place of what follows it.
 /// A command starts with "$ ", and goes on over lines that end with a backslash.
 std::vector<std::string> remeasured(const fs::path& page) {
@@ -114,9 +120,29 @@ TEST_CASE("each example takes exactly its recorded time", "[measured]") {
 }
 
 TEST_CASE("the docs' commands print what the docs show", "[measured]") {
-  for (const char* folder : {".", "docs", "examples"}) {
-    for (const fs::path& page : files_in(folder, {".md"})) check_or_rewrite(page, remeasured(page));
+  for (const fs::path& page : all_pages()) check_or_rewrite(page, remeasured(page));
+}
+
+TEST_CASE("the commands in the docs' sh blocks succeed") {
+  int pages = 0;
+  for (const fs::path& page : all_pages()) {
+    std::string script;
+    bool in_block = false;
+    for (const std::string& line : lines_of(page)) {
+      if (line.starts_with("```")) {
+        in_block = line == "```sh";
+      } else if (in_block) {
+        script += line + "\n";
+      }
+    }
+    if (script.empty()) continue;
+    ++pages;
+    CAPTURE(page);
+    CHECK_NOTHROW(Shell().output(R"(set -e; ln -s "$BUILD" build; cp -r "$SOURCE"/{configs,examples} .
+      cp build/examples/ring .; cp build/examples/hello program
+    )" + script));
   }
+  CHECK(pages > 10);
 }
 
 TEST_CASE("every example has a recorded time and a command in the list") {

@@ -45,6 +45,7 @@ TEST_CASE("a wrong machine file names the file, the line and the key") {
            {"extends: defualt\n", 125, {"m.yaml:1", "'default'?"}},
            {"node: &a\n  dma: *a\n", 125, {"m.yaml:2"}},
            {"seed: 1\n---\n, x\n", 125, {"m.yaml:3", "stray comma"}},
+           {"\n", 125, {"m.yaml is empty"}},
            {std::string(100'000, '['), 125, {"m.yaml:"}},
        }) {
     shell.write("m.yaml", refusal.input);
@@ -61,6 +62,9 @@ TEST_CASE("a machine file means the same however it is typed, and survives weft 
               "\xef\xbb\xbf# mine\r\n\r\nNode:\r\n    Memory: 65536kib  \r\n    interface: 'User "
               "Level'\r\nnetwork:\r\nEXTENDS: base.yaml");
   const std::string resolved = shell.output("weft config -m clean.yaml");
+  shell.write("pasted.yaml",
+              "# mine\rextends:\u00a0base.yaml\rnode:\r\u00a0 memory: 64\u00a0MiB\r  interface: user-level\r");
+  CHECK(shell.output("weft config -m pasted.yaml") == resolved);
   CHECK_THAT(resolved, has_text("clock: 20 MHz") && has_text("memory: 64 MiB") &&
                            has_text("topology: mesh:4x2"));
   CHECK(shell.output("weft config -m messy.yaml") == resolved);
