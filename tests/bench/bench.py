@@ -38,6 +38,27 @@ SMPI_PLATFORM = """<?xml version='1.0'?>
   prefix="n" suffix="" radical="0-{last}" speed="1Gf" bw="10GBps" lat="100ns"
   loopback_bw="100GBps" loopback_lat="0"/></platform>
 """
+MACHINES = [
+    *(f"--set node.interface={name}" for name in ("blind-dma", "user-level", "coprocessor")),
+    *(
+        f"--set network.switching={name}"
+        for name in ("circuit", "store-and-forward", "cut-through", "software")
+    ),
+    *(f"-m {preset.stem}" for preset in sorted(HERE.parents[1].glob("configs/*.yaml"))),
+]
+# Each with its unit of work, and how many of those to try.
+COMMANDS = [
+    ("compare -n {size} {halo} 10 16", "node", (16, 256)),
+    ("run -q --html page.html -n {size} {halo} 10 16", "node", (64, 1024)),
+    ("run -q --trace trace.json -n {size} {halo} 10 16", "node", (64, 1024)),
+    ("traffic --threads 1 --load 0.1 -n {size}", "node", (64, 1024)),
+    ("route -n {size} --from 0 --to {last}", "node", (1024, 16384)),
+    ("route --to all -n {size} --from 0", "node", (1024, 16384)),
+    ("topo -t torus:8x8 -n {size}", "node", (1024, 16384)),
+    ("topo --svg -t torus:8x8 -n {size}", "node", (256, 4096)),
+    ("config -n {size}", "node", (1024, 16384)),
+    ("alloc --dimension 12 --requests {size}", "request", (2000, 20000)),
+]
 
 
 @dataclass
@@ -57,7 +78,7 @@ class Row:
 
     def __str__(self) -> str:
         peer = f"{self.other:8.3f} s {self.other / self.weft:7.2f}x" if self.other else " " * 19
-        return f"{self.work:38} {self.weft:8.3f} s  {self.beside:14}{peer}  {self.note}".rstrip()
+        return f"{self.work:52} {self.weft:8.3f} s  {self.beside:14}{peer}  {self.note}".rstrip()
 
 
 def run_once(command: str, may_fail: bool = False) -> Cost:
@@ -189,6 +210,25 @@ class Bench:
             yield Row(f"2 threads: {work}", threads.seconds, "one thread", one.seconds)
             yield Row(f"2 processes: {work}", processes.seconds, "one thread", one.seconds)
 
+    def breadth(self) -> Iterator[Row]:
+        halo = build("weft-cc", "mpi/halo.c")
+        stream = build("weft-cc", "../../examples/stream.c")
+        for machine in MACHINES:
+            for size, options in ((16, f"-n 16 {halo} 160 16"), (256, f"-n 256 {halo} 10 16")):
+                command = f"{WEFT} --threads 1 {machine} {options}"
+                yield self.per_unit(f"{machine}, {size} nodes", command, 10240, "message")
+            command = f"{WEFT} {machine} -n 4 {stream} 4 1000000"
+            yield self.per_unit(f"{machine}, long messages", command, 4000, "kB")
+        for command, unit, sizes in COMMANDS:
+            for size in sizes:
+                filled = command.format(size=size, last=size - 1, halo=halo)
+                yield self.per_unit(f"{command.split(' {')[0]} {size}", f"weft {filled}", size, unit)
+
+    def per_unit(self, work: str, command: str, units: int, unit: str) -> Row:
+        seconds = self.best(command)[0].seconds
+        name = work.replace("--set ", "")
+        return Row(name, seconds, note=f"{1e6 * seconds / units:,.1f} us a {unit}")
+
 
 def instructions(report: str) -> int:
     return int(json.loads(Path(report).read_text())["instructions"])
@@ -208,6 +248,7 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
         Bench.mpi,
         Bench.large,
         Bench.parallel,
+        Bench.breadth,
     )
 }
 
@@ -226,7 +267,7 @@ def main() -> None:
         Path("sources").symlink_to(HERE)
         if bench.booksim:
             shutil.copy(bench.booksim, "booksim")
-        print(f"{'Work':38} {'weft':>10}  {'Beside':14}{'Its time':>10} {'Ratio':>8}")
+        print(f"{'Work':52} {'weft':>10}  {'Beside':14}{'Its time':>10} {'Ratio':>8}")
         for name in options.suites or SUITES:
             for row in SUITES[name](bench):
                 print(row, flush=True)

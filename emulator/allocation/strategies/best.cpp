@@ -130,17 +130,22 @@ class Best final : public Allocator {
     const auto update = [&](std::uint32_t index, std::uint32_t size, std::uint32_t blocks) {
       Branch& branch = tree_[index];
       branch.jobs += static_cast<std::uint32_t>(change);
-      branch.blocks = branch.jobs == 0 ? size : blocks;
+      return branch.blocks = branch.jobs == 0 ? size : blocks;
     };
     branches.for_each_node([&](std::uint32_t index) {
       update(index, 1U << level, filled == level ? 0 : block_dimensions({index, level}));
     });
-    for (std::uint32_t size = 2U << level; branches.base > 1; size *= 2) {
+    std::uint32_t size = 2U << level;
+    for (; branches.mask != 0; size *= 2) {
       branches = {branches.base >> 1, branches.mask >> 1};
       branches.for_each_node([&](std::uint32_t index) {
         update(index, size, tree_[2 * index].blocks | tree_[2 * index + 1].blocks);
       });
     }
+    // From here one path is left, as it is from the start for an aligned job.
+    std::uint32_t blocks = tree_[branches.base].blocks;
+    for (std::uint32_t index = branches.base; index > 1; index /= 2, size *= 2)
+      blocks = update(index / 2, size, blocks | tree_[index ^ 1].blocks);
   }
 
   std::uint32_t block_dimensions(Part leaf) const {

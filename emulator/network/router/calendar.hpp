@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -77,25 +78,19 @@ class Calendar final : private sim::Handler {
   Cycle next_whole_cycle() const { return clock_.cycle_from(partition_.now()); }
 
   Agenda& at(Cycle cycle) {
-    Recent& recent = recent_[cycle % recent_.size()];
-    if (recent.cycle != cycle) [[unlikely]]
-      recent = {cycle, &open(cycle)};
-    return *recent.agenda;
+    Agenda* const agenda = near_[cycle % near_cycles];
+    return cycle - now_ < near_cycles && agenda != nullptr ? *agenda : open(cycle);
   }
   Agenda& after(Cycle delay) { return at(now_ + delay); }
 
  private:
-  using Agendas = std::map<Cycle, Agenda>;
-
-  struct Recent {
-    Cycle cycle = sim::never;
-    Agenda* agenda = nullptr;
-  };
+  static constexpr Cycle near_cycles = 64;
 
   Agenda& open(Cycle cycle);
+  Cycle first() const;
   void post(Cycle cycle);
   void handle(std::uint64_t cycle) override;
-  void work_on_first();
+  void work_on(Cycle cycle);
 
   sim::Partition& partition_;
   sim::Sender sender_;
@@ -103,9 +98,12 @@ class Calendar final : private sim::Handler {
   Worker& worker_;
   Cycle now_ = 0;
   Cycle due_ = sim::never;  ///< Of the event that counts. Others are stale.
-  std::array<Recent, 64> recent_;
-  Agendas agendas_;
-  std::vector<Agendas::node_type> spare_;
+  /// The agendas of the cycles from `now_` on, round a wheel, with a bit for each that is open.
+  std::array<Agenda*, near_cycles> near_{};
+  std::uint64_t near_bits_ = 0;
+  std::map<Cycle, Agenda*> far_;
+  std::deque<Agenda> agendas_;
+  std::vector<Agenda*> spare_;
 };
 
 }  // namespace weft::network

@@ -56,7 +56,7 @@ void RouterNetwork::resume(NodeId node, Lane lane) {
 }
 
 void RouterNetwork::work(Agenda& agenda) {
-  terminals_.deliver(agenda.deliveries);
+  if (!agenda.deliveries.empty()) terminals_.deliver(agenda.deliveries);
   if (agenda.notices.size() > 1) std::ranges::sort(agenda.notices, {}, order_of);
   for (const Notice& notice : agenda.notices) take_notice(notice, agenda);
   advance(agenda);

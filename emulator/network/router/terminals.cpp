@@ -62,7 +62,7 @@ void Terminals::expose(Parcel& parcel) {
   }
 }
 
-void Terminals::offer_room() {
+void Terminals::offer_noted_room() {
   if (roomy_.size() > 1) std::ranges::sort(roomy_);
   for (const auto& [node, lane] : roomy_) {
     Gate& own = gate(node, lane);

@@ -36,7 +36,9 @@ class Terminals {
   void check_room(NodeId node, Lane lane) {
     if (gate(node, lane).wants_room) roomy_.push_back({node, lane});
   }
-  void offer_room();
+  void offer_room() {
+    if (!roomy_.empty()) offer_noted_room();
+  }
 
   bool admit(NodeId node, const Parcel& parcel);
   /// The caller keeps the parcel.
@@ -61,6 +63,7 @@ class Terminals {
     return gate.queued < queue_packets_ && gate.copies <= gate.most_copies;
   }
 
+  void offer_noted_room();
   /// Loses or corrupts the parcel, if chance has it so.
   void expose(Parcel& parcel);
 
