@@ -34,6 +34,19 @@ double seconds_since(HostClock::time_point start) {
   return std::chrono::duration<double>(HostClock::now() - start).count();
 }
 
+/// Wiring millions of nodes takes seconds, so a machine that is far too large is refused before.
+Description::Fabrics resolve_if_it_may_fit(Description& description, const Workload* workload,
+                                           const sim::Cluster* cluster) {
+  const std::uint64_t nodes = network::stated_nodes(description.network.topology);
+  const std::uint64_t least_pages = workload == nullptr || workload->bare ? 0 : 4;
+  const std::uint64_t per_node =
+      node::Rack::overhead_per_node(node::find_design(description.node.interface)) +
+      least_pages * node::page_bytes;
+  sim::require_host_memory(nodes * per_node / (cluster != nullptr ? cluster->size() : 1),
+                           fmt::format("{} nodes", nodes));
+  return description.resolve_rails(network::lanes);
+}
+
 }  // namespace
 
 struct Machine::Share {
@@ -45,7 +58,7 @@ struct Machine::Share {
 Machine::Machine(Description description, const Workload* workload, const Home& home,
                  RunOptions options)
     : description_(std::move(description)),
-      fabrics_(description_.resolve_rails(network::lanes)),
+      fabrics_(resolve_if_it_may_fit(description_, workload, options.cluster)),
       fabric_(fabrics_.front()),
       software_(workload != nullptr ? Software(*workload, description_, nodes(), home)
                                     : Software()),

@@ -13,10 +13,10 @@
 namespace weft::machine {
 namespace {
 
-constexpr std::size_t most_bytes = 4 << 20;
+constexpr std::size_t most_bytes = 4 << 20, most_values = 600'000;
 
-/// yaml-cpp knows neither a carriage return alone, which YAML takes for a line end, nor the no-break
-/// spaces that come with text copied from a page. Those in quotes are kept.
+/// yaml-cpp knows neither a carriage return alone, which YAML takes for a line end, nor the
+/// no-break spaces that come with text copied from a page. Those in quotes are kept.
 std::string with_plain_blanks(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) return std::string(text);  // UTF-16, perhaps.
   constexpr std::string_view no_break = "\u00a0";
@@ -36,11 +36,11 @@ std::string with_plain_blanks(std::string_view text) {
   return plain;
 }
 
-/// At a comma that belongs to no list, yaml-cpp finds empty documents for ever. This throws
-/// instead.
-class StallCheck final : YAML::EventHandler {
+/// Throws at what yaml-cpp would take too long to load: very many values, or a comma that belongs
+/// to no list, where it finds empty documents for ever.
+class SizeCheck final : YAML::EventHandler {
  public:
-  explicit StallCheck(const std::string& content) {
+  SizeCheck(const std::string& name, const std::string& content) : name_(name) {
     std::istringstream stream(content);
     for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
     }
@@ -56,14 +56,22 @@ class StallCheck final : YAML::EventHandler {
     last_start_ = mark.pos;
   }
   void OnDocumentEnd() override {}
-  void OnNull(const Mark&, Anchor) override {}
+  void OnNull(const Mark& mark, Anchor) override { count(mark); }
   void OnAlias(const Mark&, Anchor) override {}
-  void OnScalar(const Mark&, const Text&, Anchor, const Text&) override {}
+  void OnScalar(const Mark& mark, const Text&, Anchor, const Text&) override { count(mark); }
   void OnSequenceStart(const Mark&, const Text&, Anchor, YAML::EmitterStyle::value) override {}
   void OnSequenceEnd() override {}
   void OnMapStart(const Mark&, const Text&, Anchor, YAML::EmitterStyle::value) override {}
   void OnMapEnd() override {}
 
+  void count(const Mark& mark) {
+    if (++values_ > most_values)
+      throw sim::InputError(fmt::format("{}:{}: the file has over {} keys and values", name_,
+                                        mark.line + 1, most_values));
+  }
+
+  const std::string& name_;
+  std::size_t values_ = 0;
   int last_start_ = -1;
 };
 
@@ -74,7 +82,7 @@ YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : n
   if (content.find_first_not_of(" \t\r\n") == std::string::npos)
     throw sim::InputError(fmt::format("the {} {} is empty", what, name_));
   try {
-    const StallCheck check(content);
+    const SizeCheck check(name_, content);
     std::vector<YAML::Node> documents = YAML::LoadAll(content);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1)
@@ -96,7 +104,7 @@ std::string YamlFile::place(const YAML::Node& node) const {
 std::string YamlFile::text(const YAML::Node& node) const {
   if (!node.IsScalar())
     throw sim::InputError(fmt::format("{}: expected a single value here", place(node)));
-  text_read_ += node.Scalar().size();
+  text_read_ += node.Scalar().size() + 16;  // Even an empty value takes room.
   if (text_read_ > 4 * most_bytes)
     throw sim::InputError(fmt::format("{}: the file's aliases expand to over 16 MiB", place(node)));
   return node.Scalar();

@@ -164,6 +164,8 @@ class Bench:
                 other = cost.seconds
             for model, cost in zip(("flit", "packet"), self.best(traffic, f"{traffic} {PACKET}")):
                 yield Row(f"{model} model, mesh:{side}x{side}", cost.seconds, "BookSim 2", other)
+            jammed, flowing = self.best(traffic.replace(f"--load {load}", "--load 1"), traffic)
+            yield Row(f"the same {side}x{side} at load 1", jammed.seconds, "flit", flowing.seconds)
 
     def mpi(self) -> Iterator[Row]:
         settings = " ".join(f"--cfg={setting}" for setting in SMPI_SETTINGS.split())
@@ -195,12 +197,15 @@ class Bench:
 
     def parallel(self) -> Iterator[Row]:
         halo = build("weft-cc", "mpi/halo.c")
-        traffic = "--pattern uniform --warmup 0 --cycles 10000"
+        traffic = "--pattern uniform --warmup 0 --cycles"
         for work, command, options in (
-            ("halo, 256 nodes", WEFT, f"-t torus:16x16 {halo} 40 16"),
-            ("halo, 1,024 nodes, packet", WEFT, f"-t torus:32x32 {PACKET} {halo} 20 16"),
-            ("traffic, 256 nodes", "weft traffic", f"-t mesh:16x16 --load 0.14 {traffic}"),
-            ("traffic, 1,024 nodes", "weft traffic", f"-t mesh:32x32 --load 0.07 {traffic}"),
+            ("halo 100 16, 256 nodes", WEFT, f"-t torus:16x16 {halo} 100 16"),
+            ("halo 40 128, 256 nodes", WEFT, f"-t torus:16x16 {halo} 40 128"),
+            ("halo 50 16, 1,024 nodes", WEFT, f"-t torus:32x32 {halo} 50 16"),
+            ("traffic, 256 nodes", "weft traffic", f"-t mesh:16x16 --load 0.14 {traffic} 60000"),
+            ("traffic, 1,024 nodes", "weft traffic", f"-t mesh:32x32 --load 0.07 {traffic} 20000"),
+            # So little work that the rest is the cost of its 500,000 windows.
+            ("windows, 4 nodes", "weft traffic", f"-t mesh:2x2 --load 0.5 {traffic} 1000000"),
         ):
             one, threads, processes = self.best(
                 f"{command} --threads 1 {options}",
@@ -222,7 +227,8 @@ class Bench:
         for command, unit, sizes in COMMANDS:
             for size in sizes:
                 filled = command.format(size=size, last=size - 1, halo=halo)
-                yield self.per_unit(f"{command.split(' {')[0]} {size}", f"weft {filled}", size, unit)
+                work = f"{command.split(' {')[0]} {size}"
+                yield self.per_unit(work, f"weft {filled}", size, unit)
 
     def per_unit(self, work: str, command: str, units: int, unit: str) -> Row:
         seconds = self.best(command)[0].seconds

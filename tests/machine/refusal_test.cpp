@@ -53,6 +53,24 @@ TEST_CASE("a wrong machine file names the file, the line and the key") {
   }
 }
 
+TEST_CASE("what is too large is refused under a cap on memory") {
+  const Shell shell;
+  shell.output(R"(
+    echo "links: [$(yes 1, | head -n 700000 | tr -d '\n')]" >long.yaml
+    echo "jobs: [{program: p, nodes: 1, args: &a [$(yes '"",' | head -n 50000 | tr -d '\n')]}," >bomb.yaml
+    yes '  {program: p, nodes: 1, args: *a},' | head -n 1000 >>bomb.yaml; echo ']' >>bomb.yaml)");
+  for (const Refusal& refusal : std::vector<Refusal>{
+           {"config -m long.yaml", 125, {"long.yaml:1", "over 600000 keys and values"}},
+           {"jobs bomb.yaml", 125, {"bomb.yaml:1", "aliases expand"}},
+           {"run -n 4194304" + example("hello"), 125, {"4194304 nodes need at least"}},
+           {"traffic -t torus:1024x1024 --load 0.1",
+            125,
+            {"routers of torus:1024x1024 need at least"}},
+       }) {
+    check(shell.run("ulimit -v 700000; weft " + refusal.input), refusal);
+  }
+}
+
 TEST_CASE("a machine file means the same however it is typed, and survives weft config") {
   const Shell shell;
   shell.write("base.yaml", "topology: mesh:4x2\nnode:\n  clock: 20 MHz\n");
@@ -63,7 +81,8 @@ TEST_CASE("a machine file means the same however it is typed, and survives weft 
               "Level'\r\nnetwork:\r\nEXTENDS: base.yaml");
   const std::string resolved = shell.output("weft config -m clean.yaml");
   shell.write("pasted.yaml",
-              "# mine\rextends:\u00a0base.yaml\rnode:\r\u00a0 memory: 64\u00a0MiB\r  interface: user-level\r");
+              "# mine\rextends:\u00a0base.yaml\rnode:\r\u00a0 memory: 64\u00a0MiB\r  interface: "
+              "user-level\r");
   CHECK(shell.output("weft config -m pasted.yaml") == resolved);
   CHECK_THAT(resolved, has_text("clock: 20 MHz") && has_text("memory: 64 MiB") &&
                            has_text("topology: mesh:4x2"));

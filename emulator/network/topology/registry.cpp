@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "network/topology/kinds/kinds.hpp"
 #include "sim/error.hpp"
 #include "sim/names.hpp"
@@ -28,6 +30,16 @@ void TopologyConfig::declare(sim::Parameters& parameters) {
                   "The shape and size of the network, such as mesh:8x8");
   parameters.list("links", links, "NODE.LINK - NODE.LINK, or -> for one way",
                   "The cables of a wired topology");
+}
+
+std::uint64_t stated_nodes(const TopologyConfig& config) {
+  try {
+    const std::vector<std::uint32_t> sides = Spec::parse(config.spec).sides;
+    return std::accumulate(sides.begin(), sides.end(), std::uint64_t{!sides.empty()},
+                           std::multiplies());
+  } catch (const sim::InputError&) {
+    return 0;  // Building it will say why, and where.
+  }
 }
 
 TopologyRegistry::TopologyRegistry() {

@@ -52,6 +52,9 @@ class TopologyRegistry {
   std::vector<TopologyKind> kinds_;
 };
 
+/// The size that the spec gives, without building anything; or 0 if it gives none that can be read.
+std::uint64_t stated_nodes(const TopologyConfig& config);
+
 /// Throws a SettingError.
 inline std::unique_ptr<Topology> make_topology(const TopologyConfig& config) {
   return config.registry ? config.registry->make(config) : TopologyRegistry().make(config);
