@@ -10,7 +10,9 @@ using weft::test::Shell;
 namespace {
 
 struct JobShell : Shell {
-  JobShell() { output("ln -s $BUILD/tests/allocation/tenant $BUILD/tests/machine/misbehave ."); }
+  JobShell() {
+    output("ln -s \"$BUILD\"/tests/allocation/tenant \"$BUILD\"/tests/machine/misbehave .");
+  }
 
   Leaves jobs(const std::string& options) const {
     return Leaves(run("weft jobs --json --time-limit 5s " + options + " jobs.yaml").out);
@@ -115,8 +117,8 @@ TEST_CASE("the parallel allocators answer as the sequential ones would") {
   for (const char* strategy : {"buddy", "gray", "multi-gray", "free-list", "tree-collapse"}) {
     for (const int nodes : {2, 8}) {
       const std::string output = shell.output(fmt::format(
-          "weft run -n {} $BUILD/examples/parallel-allocator/parallel-allocator {} 8 100", nodes,
-          strategy));
+          "weft run -n {} \"$BUILD\"/examples/parallel-allocator/parallel-allocator {} 8 100",
+          nodes, strategy));
       CHECK(output.find("speed-up") != std::string::npos);
     }
   }
