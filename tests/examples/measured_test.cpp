@@ -138,7 +138,8 @@ TEST_CASE("the commands in the docs' sh blocks succeed") {
     if (script.empty()) continue;
     ++pages;
     CAPTURE(page);
-    CHECK_NOTHROW(Shell().output(R"(set -e; ln -s "$BUILD" build; cp -r "$SOURCE"/{configs,examples} .
+    CHECK_NOTHROW(
+        Shell().output(R"(set -e; ln -s "$BUILD" build; cp -r "$SOURCE"/{configs,examples} .
       cp build/examples/ring .; cp build/examples/hello program
     )" + script));
   }
