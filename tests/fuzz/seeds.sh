@@ -4,7 +4,10 @@
 # Each argument is one input, with the escapes of printf.
 each() {
   local number=0
-  for input; do printf %b "$input" >"corpus/seed-$((number++))"; done
+  for input; do
+    printf %b "$input" >"corpus/seed-$number"
+    number=$((number + 1))
+  done
 }
 
 # shellcheck disable=SC2154
