@@ -78,7 +78,7 @@ void Processor::prefetch(std::uint64_t signal) {
 
 void Processor::handle(std::uint64_t signal) {
   if (signal == resume) {
-    hart_.sample_footprint();
+    if (node_.backplane().partition.prefetches()) hart_.sample_footprint();
     return fiber_.resume();
   }
   if (signal == failure) return node_.service_port().report_failure();

@@ -26,6 +26,8 @@ Rack::Rack(Backplane backplane, const ImageOf& image_of)
       stacks_(count_ * harts(backplane_.design) * stack_stride) {
   backplane_.control_network = backplane_.partition.open_mailbox(control_network_);
   const std::size_t per_node = harts(backplane_.design);
+  constexpr std::size_t harts_in_cache = 512;
+  if (backplane_.nodes * per_node > harts_in_cache) backplane_.partition.start_prefetching();
   const auto stack = [&](std::size_t index) {
     // Tops at the same place in their pages would likewise share a few cache sets.
     const std::size_t stagger = index % 8 * 256;

@@ -54,15 +54,19 @@ void Partition::run_window(Time end) {
   while (queue_.next_time() < window_end_) {
     const Event event = queue_.pop();
     now_ = event.time;
-    if (event.order != prefetched_) event.handler->prefetch(event.data);
-    const std::span<const Event> upcoming = queue_.upcoming();
-    if (upcoming.size() > 1) sim::prefetch(upcoming.end()[-2].handler, 1024);
-    if (!upcoming.empty() && upcoming.back().order != prefetched_) {
-      prefetched_ = upcoming.back().order;
-      upcoming.back().handler->prefetch(upcoming.back().data);
-    }
+    if (prefetches_) prefetch_from(event);
     event.handler->handle(event.data);
   }
+}
+
+void Partition::prefetch_from(const Event& event) {
+  constexpr std::size_t handler_bytes = 1024;
+  if (event.order != prefetched_) event.handler->prefetch(event.data);
+  const std::span<const Event> upcoming = queue_.upcoming();
+  if (upcoming.size() > 1) sim::prefetch(upcoming.end()[-2].handler, handler_bytes);
+  if (upcoming.empty() || upcoming.back().order == prefetched_) return;
+  prefetched_ = upcoming.back().order;
+  upcoming.back().handler->prefetch(upcoming.back().data);
 }
 
 void Partition::accept(std::span<const std::byte> outbox) {

@@ -87,6 +87,11 @@ class Partition final : private Handler {
     queue_.push({time, sender.next_order(), &handler, data});
   }
 
+  /// From now on, calls Handler::prefetch. That pays only if the machine outgrows the host's
+  /// caches.
+  void start_prefetching() { prefetches_ = true; }
+  bool prefetches() const { return prefetches_; }
+
   /// Drops the events that some nodes have posted, but not their mail.
   void cancel_events(const std::function<bool(std::uint32_t node)>& is_gone);
 
@@ -130,6 +135,7 @@ class Partition final : private Handler {
   };
 
   void run_window(Time end);
+  void prefetch_from(const Event& event);
   void accept(std::span<const std::byte> outbox);
   void enqueue(Time time, std::uint64_t order, MailboxId mailbox, std::span<const std::byte> head,
                std::span<const std::byte> tail);
@@ -140,7 +146,8 @@ class Partition final : private Handler {
   Time window_end_ = 0;
   Time lookahead_ = 0;
   Time stop_time_ = never;
-  Time earliest_mail_ = never;    ///< In the outboxes.
+  Time earliest_mail_ = never;  ///< In the outboxes.
+  bool prefetches_ = false;
   std::uint64_t prefetched_ = 0;  ///< The order of an event.
   EventQueue queue_;
   std::vector<Mailbox*> mailboxes_;

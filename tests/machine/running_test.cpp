@@ -52,6 +52,17 @@ TEST_CASE("a report depends on neither the run, the engine nor the threads") {
   }
 }
 
+TEST_CASE("nor does that of a machine so large that its memory is fetched ahead") {
+  const Shell shell;
+  for (const std::string& interface : interfaces) {
+    const std::string arguments = "-t torus:24x24" + on(interface) + example("jacobi 96 3");
+    const Leaves report = shell.report("--threads 1 " + arguments);
+    CHECK(report.text("/status") == "ok");
+    CHECK(shell.report("--threads 2 --engine interpreter " + arguments).without_host() ==
+          report.without_host());
+  }
+}
+
 TEST_CASE("the three designs differ as their hardware says they should") {
   const Shell shell;
   const auto latency = [&](const std::string& interface) {
