@@ -82,7 +82,9 @@ Path Sandbox::resolve_parents(const Path& path, std::string_view asked) {
 
 void Sandbox::require_inside(const Path& path, std::string_view asked) {
   if (std::ranges::any_of(roots_, [&](const Path& root) { return is_within(root, path); })) return;
-  if (first_refusal_.empty()) first_refusal_ = asked;
+  // The C library looks in these of its own accord, and does without.
+  const bool is_routine = asked.starts_with("/sys/") || asked.starts_with("/proc/");
+  if (first_refusal_.empty() && !is_routine) first_refusal_ = asked;
   throw CallError{EACCES};
 }
 

@@ -158,6 +158,19 @@ TEST_CASE("ordinary Linux programs do what they do under QEMU") {
   }
 }
 
+TEST_CASE("the drivers take the flags of an ordinary makefile, OpenMP among them") {
+  const Shell shell;
+  shell.write("omp.f90", R"(use omp_lib
+    open(10, status='scratch')
+    close(10)
+    !$omp parallel
+    print '(i0)', omp_get_num_threads()
+    !$omp end parallel
+    end)");
+  CHECK(shell.output("weft-fc -O3 -march=native -m64 -fopenmp omp.f90 && weft run -n 2 a.out") ==
+        "1\n1\n");
+}
+
 TEST_CASE("the host does not leak into a guest") {
   const Shell shell;
   const std::string first =
