@@ -163,7 +163,7 @@ TEST_CASE("the drivers take the flags of an ordinary makefile, OpenMP among them
   shell.write("omp.f90", R"(use omp_lib
     open(10, status='scratch')
     close(10)
-    !$omp parallel
+    !$omp parallel num_threads(4)
     print '(i0)', omp_get_num_threads()
     !$omp end parallel
     end)");
