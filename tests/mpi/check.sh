@@ -38,6 +38,7 @@ like_mpich() {
 algorithms() {
   build_guest collectives.cpp
   run 43 --set network.multicast=unicast ./guest 1 40
+  run 70 ./guest 30
   run 9 --set network.multicast=unicast ./guest 4200
   run 35 --set network.multicast=shortest ./guest 1 130
   run 7 --set node.interface=user-level ./guest 1 3

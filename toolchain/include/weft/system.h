@@ -1,6 +1,5 @@
-/* The run-time library of bare programs, kernels and firmware: what `weft-cc --bare`, `--kernel`
- * and
- * `--firmware` link in place of the C library. See docs/system-software.md. */
+/* The run-time library of bare programs, kernels and firmware, which the compiler drivers link in
+ * place of the C library. See docs/system-software.md. */
 #ifndef WEFT_SYSTEM_H
 #define WEFT_SYSTEM_H
 

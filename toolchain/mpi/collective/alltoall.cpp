@@ -1,4 +1,6 @@
 // All-to-all and neighbourhood collectives.
+#include <bit>
+
 #include "mpi/collective/algorithms.hpp"
 
 namespace weft::mpi {
@@ -62,20 +64,33 @@ struct Digit {
   }
 };
 
+/// A larger radix sends more messages, and forwards less. This is the least that needs no more
+/// rounds than the largest whose messages are still worth their overhead.
+int radix_for(int size, std::size_t total) {
+  constexpr std::size_t worth_a_message = 512, least = 8, most = 64;
+  const auto rounds = [size](int radix) {
+    int count = 0;
+    for (long reach = 1; reach < size; reach *= radix) ++count;
+    return count;
+  };
+  int radix = static_cast<int>(std::clamp(std::bit_floor(total / worth_a_message), least, most));
+  while (radix > int{least} && rounds(radix / 2) == rounds(radix)) radix /= 2;
+  return radix;
+}
+
 /// Bruck's algorithm. Block i is for the rank i places on, and gets there one digit of i at a time.
-/// A larger radix sends more messages, and forwards less.
 Task bruck(const Team& team, const char* out, char* in, std::size_t each) {
-  constexpr int radix = 8;
   const int size = team.size(), rank = team.rank();
   const std::size_t total = to_size(size) * each, before = to_size(rank) * each;
+  const int radix = radix_for(size, total);
   const Scratch blocks(total);
   std::memcpy(blocks.data(), out + before, total - before);
   std::memcpy(blocks.data() + total - before, out, before);
   for (int weight = 1; weight < size; weight *= radix) {
     const std::size_t run = to_size(weight) * each;
-    const Scratch outgoing(Digit{run, run, radix * run, total}.bytes());
+    const Scratch outgoing(Digit{run, run, to_size(radix) * run, total}.bytes());
     for (int distance = weight; distance < std::min(radix * weight, size); distance += weight) {
-      const Digit digit{to_size(distance) * each, run, radix * run, total};
+      const Digit digit{to_size(distance) * each, run, to_size(radix) * run, total};
       // The result's buffer is free until the end.
       const Team::Step receipt = team.receive((rank - distance + size) % size, in, digit.bytes());
       digit.pack(blocks.data(), outgoing.data());
