@@ -39,7 +39,7 @@ The manual, in share/doc/weft of the installation.
 )";
 
 constexpr std::string_view completion_script =
-    R"(# Completes weft's commands in bash, and in zsh after bashcompinit.
+    R"(# Completes weft's commands in bash.
 _weft() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} choices=
   case $COMP_CWORD:${{COMP_WORDS[COMP_CWORD - 1]}} in
