@@ -9,6 +9,7 @@
 
 #include "sim/error.hpp"
 #include "sim/files.hpp"
+#include "sim/names.hpp"
 
 namespace weft::machine {
 namespace {
@@ -79,7 +80,7 @@ class SizeCheck final : YAML::EventHandler {
 
 YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : name_(path) {
   const std::string content = with_plain_blanks(sim::read_file(path, what, most_bytes));
-  if (content.find_first_not_of(" \t\r\n") == std::string::npos)
+  if (sim::trimmed(content).empty())
     throw sim::InputError(fmt::format("the {} {} is empty", what, name_));
   try {
     const SizeCheck check(name_, content);

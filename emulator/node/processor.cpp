@@ -14,7 +14,7 @@ constexpr std::uint64_t timer_line = 1 << isa::interrupt_line::timer;
 constexpr std::uint64_t external_line = 1 << isa::interrupt_line::external;
 constexpr std::uint64_t external_interrupt_cause =
     isa::cause::interrupt | isa::interrupt_line::external;
-constexpr unsigned stack_register = 2, frame_register = 8, first_argument_register = 10;
+constexpr unsigned first_argument_register = 10;
 
 }  // namespace
 
@@ -25,7 +25,7 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
             node.memory().image().coprocessor_entry.has_value()),
       fiber_(stack, [this] { run(); }) {
   const BootImage& image = node.memory().image();
-  hart_.set_reg(stack_register, image.stack_pointer);
+  hart_.set_reg(isa::stack_pointer, image.stack_pointer);
   for (unsigned index = 0; index < image.arguments.size(); ++index) {
     hart_.set_reg(first_argument_register + index, image.arguments[index]);
   }
@@ -41,8 +41,8 @@ Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<
 sim::Time Processor::time() const { return node_.clock().time_of(hart_.cycle()); }
 
 CallFrame Processor::call_frame() const {
-  return {hart_.pc(), hart_.reg(isa::return_address), hart_.reg(stack_register),
-          hart_.reg(frame_register)};
+  return {hart_.pc(), hart_.reg(isa::return_address), hart_.reg(isa::stack_pointer),
+          hart_.reg(isa::frame_pointer)};
 }
 
 void Processor::run() {

@@ -162,10 +162,11 @@ class Bench:
                 if b"Overall Traffic Statistics" not in cost.output:
                     sys.exit("BookSim did not finish")
                 other = cost.seconds
-            for model, cost in zip(("flit", "packet"), self.best(traffic, f"{traffic} {PACKET}")):
+            overloaded = traffic.replace(f"--load {load}", "--load 1")
+            flit, packet, jammed = self.best(traffic, f"{traffic} {PACKET}", overloaded)
+            for model, cost in (("flit", flit), ("packet", packet)):
                 yield Row(f"{model} model, mesh:{side}x{side}", cost.seconds, "BookSim 2", other)
-            jammed, flowing = self.best(traffic.replace(f"--load {load}", "--load 1"), traffic)
-            yield Row(f"the same {side}x{side} at load 1", jammed.seconds, "flit", flowing.seconds)
+            yield Row(f"the same {side}x{side} at load 1", jammed.seconds, "flit", flit.seconds)
 
     def mpi(self) -> Iterator[Row]:
         settings = " ".join(f"--cfg={setting}" for setting in SMPI_SETTINGS.split())

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdlib>
 #include <weft/emulator.hpp>
 
@@ -11,11 +10,6 @@
 
 namespace weft::fuzz {
 namespace {
-
-const machine::Home& home() {
-  static const machine::Home shared = installed_home();
-  return shared;
-}
 
 machine::Description small_machine(unsigned choices) {
   machine::MachineChoice choice;

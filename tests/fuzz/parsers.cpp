@@ -60,10 +60,9 @@ void topology(std::string_view input) {
 }
 
 void machine_file(std::string_view input) {
-  static const machine::Home home = installed_home();
   machine::MachineChoice choice;
   choice.base = "./" + as_file(input).string();
-  machine::Description description = machine::describe(choice, home);
+  machine::Description description = machine::describe(choice, home());
   const sim::Parameters parameters = description.parameters();
   for (const sim::Parameter& parameter : parameters.all()) {
     if (parameter.key.ends_with("topology") && !is_small(parameter.show())) return;

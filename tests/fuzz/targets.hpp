@@ -4,8 +4,14 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <weft/emulator.hpp>
 
 namespace weft::fuzz {
+
+inline const machine::Home& home() {
+  static const machine::Home shared = installed_home();
+  return shared;
+}
 
 /// Saves the input in the working directory.
 std::filesystem::path as_file(std::string_view input);

@@ -29,13 +29,6 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
-std::string trimmed(const std::string& text) {
-  const char* blanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
-}
-
 Sides parse_size(std::string text) {
   const std::string_view times = "\u00d7";
   for (std::size_t at = 0; (at = text.find(times)) != std::string::npos;) {
@@ -44,9 +37,9 @@ Sides parse_size(std::string text) {
   Sides sides;
   std::uint64_t nodes = 1;
   for (const std::string& part : split(text, "xX*")) {
-    if (trimmed(part).empty())
+    if (sim::trimmed(part).empty())
       throw sim::InputError("a side is missing; write a shape such as 8x8");
-    const std::uint64_t side = sim::parse_quantity(trimmed(part), sim::Unit::count);
+    const std::uint64_t side = sim::parse_quantity(sim::trimmed(part), sim::Unit::count);
     if (side == 0) throw sim::InputError("a size must be at least 1");
     if (side > most_nodes || (nodes *= side) > most_nodes) {
       throw sim::InputError(fmt::format("a machine has at most {} nodes", most_nodes));
@@ -86,16 +79,16 @@ Spec Spec::parse(std::string_view text) {
   }
   const std::vector<std::string> parts = split(text, ":");
   Spec spec;
-  spec.kind = trimmed(parts[0]);
+  spec.kind = sim::trimmed(parts[0]);
   for (std::size_t i = 1; i < parts.size(); ++i) {
     const std::vector<std::string> pair = split(parts[i], "=");
-    if (trimmed(parts[i]).empty()) continue;
+    if (sim::trimmed(parts[i]).empty()) continue;
     if (i == 1 && pair.size() == 1) {
       spec.sides = parse_size(parts[i]);
     } else if (pair.size() != 2) {
       throw sim::InputError(fmt::format("'{}' is not an option; write key=value", parts[i]));
-    } else if (!spec.options.emplace(sim::folded(pair[0]), trimmed(pair[1])).second) {
-      throw sim::InputError(fmt::format("the option '{}' is given twice", trimmed(pair[0])));
+    } else if (!spec.options.emplace(sim::folded(pair[0]), sim::trimmed(pair[1])).second) {
+      throw sim::InputError(fmt::format("the option '{}' is given twice", sim::trimmed(pair[0])));
     }
   }
   return spec;
@@ -147,7 +140,7 @@ std::optional<std::uint32_t> Spec::option(const std::string& key, sim::Range ran
 }
 
 std::optional<std::uint32_t> parse_number(std::string_view text) {
-  const std::string digits = trimmed(std::string(text));
+  const std::string digits(sim::trimmed(text));
   const char* end = digits.data() + digits.size();
   std::uint32_t number = 0;
   const std::from_chars_result result = std::from_chars(digits.data(), end, number);
