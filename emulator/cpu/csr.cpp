@@ -68,7 +68,7 @@ std::uint64_t legal_status(std::uint64_t value) {
 bool may_access_csr(const State& state, unsigned number, bool writes) {
   if (writes && isa::field(number, 11, 10) == 3) return false;
   if (between(number, csr::fflags, csr::fcsr)) return state.floats_enabled();
-  if (state.privilege == Privilege::machine) return true;
+  if (state.privilege == Privilege::machine || number == csr::stack_limit) return true;
   return between(number, csr::cycle, csr::instret) &&
          (state.mcounteren >> (number - csr::cycle) & 1) != 0;
 }
@@ -101,6 +101,8 @@ std::optional<std::uint64_t> read_csr(const State& state, unsigned number) {
       return state.mcause;
     case csr::mtval:
       return state.mtval;
+    case csr::stack_limit:
+      return state.stack_limit;
     case csr::mhartid:
       return state.hart_id;
     case csr::time:
@@ -154,6 +156,9 @@ void write_csr(State& state, unsigned number, std::uint64_t value) {
       break;
     case csr::mtval:
       state.mtval = value;
+      break;
+    case csr::stack_limit:
+      state.stack_limit = value;
       break;
     case csr::mcycle:
       state.mcycle_offset = value - state.cycle;

@@ -1,5 +1,6 @@
 #include "cpu/interpreter.hpp"
 
+#include "cpu/stack_limit.hpp"
 #include "isa/floating.hpp"
 #include "isa/integer.hpp"
 
@@ -33,7 +34,11 @@ inline bool Interpreter::execute(const Instruction& instruction) {
   const std::uint64_t a = get(instruction.rs1), b = get(instruction.rs2);
   const Address relative = state_.pc + instruction.offset();
   if (is_integer(operation)) {
-    set(instruction.rd, integer_result(instruction, a, b + instruction.offset()));
+    const std::uint64_t result = integer_result(instruction, a, b + instruction.offset());
+    if (may_grow_stack(instruction) && crosses_stack_limit(state_, result) &&
+        overflows_stack(state_, engine_.layout(state_, state_.privilege), instruction))
+      return raise(isa::cause::stack_overflow, result);
+    set(instruction.rd, result);
   } else if (is_branch(operation)) {
     if (branch_taken(operation, a, b)) jump(relative, instruction.immediate <= 0);
   } else if (is_load(operation)) {

@@ -1,6 +1,9 @@
 #include "cpu/layout.hpp"
 
 #include <algorithm>
+#include <cstring>
+
+#include "isa/instruction.hpp"
 
 namespace weft::cpu {
 namespace {
@@ -9,6 +12,9 @@ constexpr Address top = ~Address{0};
 
 /// A guest can make up any number of PMP settings. Later ones are not shared, nor translated for.
 constexpr std::size_t most_shared_layouts = 1024;
+
+/// Images that end further than this from the first are left out of a layout's code.
+constexpr std::uint64_t longest_code = 64 << 20;
 
 /// An aligned access must lie within one PMP rule, so windows join only where none can straddle.
 void append(std::vector<Window>& windows, const Window& window) {
@@ -51,6 +57,28 @@ Layout::Layout(std::span<const Window> regions, std::span<const PmpRule> rules,
   }
   std::erase_if(windows_[static_cast<std::size_t>(Access::execute)],
                 [](const Window& window) { return window.kind == Region::Kind::device; });
+}
+
+std::optional<std::uint32_t> Layout::fetch_from_image(Address pc) const {
+  const Window* window = find(Access::execute, pc, 2);
+  if (window == nullptr || window->kind != Region::Kind::image) return std::nullopt;
+  const auto* host = reinterpret_cast<const void*>(window->origin + pc);
+  std::uint32_t encoding = 0;
+  std::memcpy(&encoding, host, 2);
+  if (isa::length_of(encoding) == 2) return encoding;
+  if (!window->holds(pc, 4)) return std::nullopt;
+  std::memcpy(&encoding, host, 4);
+  return encoding;
+}
+
+Span Layout::image_code() const {
+  Span code;
+  for (const Window& window : windows(Access::execute)) {
+    if (window.kind != Region::Kind::image) continue;
+    if (code.bytes == 0) code.begin = window.begin;
+    if (window.end - code.begin <= longest_code) code.bytes = window.end - code.begin;
+  }
+  return code;
 }
 
 void LayoutCache::survey(Bus& bus, std::uintptr_t& ram_origin) {

@@ -27,6 +27,13 @@ struct Window {
   }
 };
 
+struct Span {
+  Address begin = 0;
+  std::uint64_t bytes = 0;
+
+  bool covers(Address address) const { return address - begin < bytes; }
+};
+
 class Layout {
  public:
   /// `regions` are in order and cover all addresses.
@@ -45,6 +52,11 @@ class Layout {
     }
     return nullptr;
   }
+
+  /// The instruction at `pc`, if all of it is in an executable image.
+  std::optional<std::uint32_t> fetch_from_image(Address pc) const;
+  /// The addresses that the executable images span, as far as engines keep tables for them.
+  Span image_code() const;
 
   /// Shared layouts are numbered from 0, and last as long as their engine.
   std::optional<std::size_t> number() const { return number_; }

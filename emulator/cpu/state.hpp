@@ -46,11 +46,12 @@ struct State {
   /// Belongs to the translator; see x86/runtime.hpp.
   struct Native {
     void* run = nullptr;
-    std::uintptr_t stack_base = 0, stack_limit = 0, restart_at = 0;
+    std::uintptr_t host_stack_base = 0, host_stack_limit = 0, restart_at = 0;
     std::uint32_t mxcsr = 0;
     bool floats_loaded = false;
   } native;
 
+  Address stack_limit = 0;  ///< See stack_limit.hpp. 0 for none.
   std::array<std::uint64_t, isa::register_count> registers{};
 
   std::uint64_t mtvec = 0, mscratch = 0, mepc = 0, mcause = 0, mtval = 0;

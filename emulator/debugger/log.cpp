@@ -38,6 +38,7 @@ std::string trap_name(std::uint64_t cause) {
       {load_fault, "load access fault"},
       {misaligned_store, "misaligned store"},
       {store_fault, "store access fault"},
+      {stack_overflow, "stack overflow"},
       {user_call, "system call"},
       {machine_call, "call from machine mode"},
       {interrupt | line::timer, "timer interrupt"},

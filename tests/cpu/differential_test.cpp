@@ -187,6 +187,7 @@ void scramble(Rig& rig, Generator& generate, Address base, std::size_t handler_b
     rig.memory[index] = static_cast<std::byte>(generate.bits());
   state.pc = image + handler_bytes;
   state.mtvec = image;
+  state.stack_limit = generate.one_in(3) ? 0 : state.registers[2] - generate.below(40);
   state.mie = isa::interrupt_line::all;
   state.mstatus = generate.one_in(10) ? 0 : isa::status::fs;
   state.frm = static_cast<std::uint8_t>(generate.one_in(2) ? generate.below(6) : 0);

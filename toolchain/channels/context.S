@@ -1,4 +1,6 @@
 # Switches between processes. The calling convention leaves only these registers to be kept.
+#define STACK_LIMIT 0x800
+
         .text
         .globl  weft_switch_context
         .type   weft_switch_context, @function
@@ -13,6 +15,9 @@ weft_switch_context:
         ld      s\n, 16 + 8 * \n(a1)
         fld     fs\n, 112 + 8 * \n(a1)
         .endr
+        ld      t0, 208(a1)
+        csrrw   t0, STACK_LIMIT, t0
+        sd      t0, 208(a0)
         ret
         .size   weft_switch_context, . - weft_switch_context
 

@@ -9,6 +9,7 @@ struct Context {
   void (*resume)();
   void* stack_pointer;
   std::uint64_t saved[12], saved_floats[12];
+  void* stack_limit;  ///< The hart traps if the stack grows below it.
 };
 
 /// Saves the caller in `from`, and goes on with `to`.

@@ -34,10 +34,10 @@ class Family {
     Process& child = *std::construct_at(reinterpret_cast<Process*>(top));
     child.context.resume = weft_begin_process;
     child.context.stack_pointer = top;
+    child.context.stack_limit = bottom;
     child.priority = priority;
     child.body = &body;
     child.parent = &scheduler_.current();
-    child.stack_end = new (bottom) std::uint64_t{Process::stack_mark};
     ++child.parent->children;
     scheduler_.start(child);
   }

@@ -1,6 +1,5 @@
 #include "channels/scheduler.hpp"
 
-#include "library/checks.hpp"
 #include "messaging/messaging.hpp"
 
 namespace weft::channels {
@@ -10,11 +9,6 @@ namespace {
 constexpr std::chrono::microseconds time_slice{1024};
 /// While processes keep the node busy, it looks at the network no more often than this.
 constexpr std::uint64_t cycles_between_looks = 1000;
-
-bool has_overrun(const Process& running) {
-  return running.stack_end != nullptr && (*running.stack_end != Process::stack_mark ||
-                                          __builtin_frame_address(0) < running.stack_end);
-}
 
 }  // namespace
 
@@ -103,8 +97,6 @@ inline Process& Scheduler::take_next() {
 
 void Scheduler::run_next() {
   Process& self = *current_;
-  if (has_overrun(self))
-    library::refuse("a process overran its stack; give it more with set_stack_bytes");
   if (is_idle()) sleep();
   current_ = &take_next();
   if (current_->slice_end == 0) current_->slice_end = weft_clock() + slice_cycles_;

@@ -27,17 +27,14 @@ class Awaited {
 };
 
 struct Process {
-  static constexpr std::uint64_t stack_mark = 0x5afe'57ac'c0de'f00d;
-
   Context context;
   Process* next = nullptr;  ///< In its queue of ready processes.
   Priority priority = Priority::low;
   bool waiting = false, has_timer = false;
   const Body* body = nullptr;
   Process* parent = nullptr;
-  std::size_t children = 0;                  ///< That have yet to end.
-  const std::uint64_t* stack_end = nullptr;  ///< Holds `stack_mark`. Null for `main`.
-  std::uint64_t slice_end = 0;               ///< 0 if its next turn begins a new time slice.
+  std::size_t children = 0;     ///< That have yet to end.
+  std::uint64_t slice_end = 0;  ///< 0 if its next turn begins a new time slice.
   std::size_t received_bytes = 0;
   const Awaited* awaited = nullptr;
   std::uint64_t last_timed_out = 0;  ///< When a fair alternation last chose one of its time-outs.

@@ -8,7 +8,7 @@
 namespace weft::kernel {
 namespace {
 
-constexpr std::uint64_t user_ecall = 8;
+constexpr std::uint64_t user_ecall = 8, stack_overflow = 24;
 constexpr std::uint64_t external_interrupts = 1 << 11;
 constexpr std::uint64_t floating_point_initial = 1 << 13;
 constexpr std::uint64_t all_counters = 7;
@@ -23,12 +23,19 @@ constexpr std::uint64_t all_counters = 7;
   deliver_signals(frame);
 }
 
+const char* explain_fault(std::uint64_t cause, Address address) {
+  // Processes of <weft/channels.hpp> have limits of their own.
+  if (cause == stack_overflow && read_csr<stack_limit>() != layout.stack)
+    return "a process overran its stack; give it more with set_stack_bytes";
+  if (cause == stack_overflow || (address >= layout.guard && address < layout.stack))
+    return "the stack overflowed; raise node.memory, of which it is an eighth";
+  return "";
+}
+
 [[noreturn, gnu::noinline]] void report_fault(std::uint64_t cause) {
   const Address address = read_csr<mtval>();
-  const bool overflow = address >= layout.guard && address < layout.stack;
-  machine_mode::end_run(WEFT_TRAPPED,
-                        overflow ? "the stack overflowed; it is an eighth of node.memory" : "",
-                        cause, read_csr<mepc>(), address);
+  machine_mode::end_run(WEFT_TRAPPED, explain_fault(cause, address), cause, read_csr<mepc>(),
+                        address);
 }
 
 }  // namespace

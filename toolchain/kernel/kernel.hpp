@@ -31,7 +31,8 @@ enum Csr {
   mcause = 0x342,
   mtval = 0x343,
   pmpcfg0 = 0x3a0,
-  pmpaddr0 = 0x3b0
+  pmpaddr0 = 0x3b0,
+  stack_limit = 0x800
 };
 
 template <int Number>

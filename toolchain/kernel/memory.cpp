@@ -148,6 +148,7 @@ void protect() {
   write_csr<pmpaddr0 + 2>(layout.guard / 4);
   write_csr<pmpaddr0 + 3>(layout.stack / 4);
   write_csr<pmpaddr0 + 4>(layout.end / 4);
+  write_csr<stack_limit>(layout.stack);
   // The devices refuse user mode their privileged registers themselves.
   write_csr<pmpaddr0 + 5>((WEFT_DEVICE_BASE + WEFT_DEVICE_SIZE / 2 - 1) / 4);
   // The guard is readable, so that one window serves for all loads.

@@ -50,8 +50,9 @@ namespace field {
 constexpr Mem pc = state_field(offsetof(State, pc));
 constexpr Mem fflags = state_field(offsetof(State, fflags), 1);
 constexpr Mem frm = state_field(offsetof(State, frm), 1);
-constexpr Mem stack_base = state_field(offsetof(State, native.stack_base));
-constexpr Mem stack_limit = state_field(offsetof(State, native.stack_limit));
+constexpr Mem stack_limit = state_field(offsetof(State, stack_limit));
+constexpr Mem host_stack_base = state_field(offsetof(State, native.host_stack_base));
+constexpr Mem host_stack_limit = state_field(offsetof(State, native.host_stack_limit));
 constexpr Mem floats_loaded = state_field(offsetof(State, native.floats_loaded), 1);
 }  // namespace field
 

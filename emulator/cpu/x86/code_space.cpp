@@ -1,43 +1,20 @@
 #include "cpu/x86/code_space.hpp"
 
-#include <cstring>
-
-#include "isa/instruction.hpp"
-
 namespace weft::cpu::x86 {
-namespace {
-
-/// Images that end further than this from the first are interpreted.
-constexpr std::uint64_t longest_span = 64 << 20;
-
-}  // namespace
 
 CodeSpace::CodeSpace(CodeMemory& memory, const Layout& layout, Privilege privilege)
     : memory_(memory), layout_(layout), privilege_(privilege) {
-  std::uint64_t bytes = 0;
-  for (const Window& window : layout.windows(Access::execute)) {
-    if (window.kind != Region::Kind::image) continue;
-    if (bytes == 0) begin_ = window.begin;
-    if (window.end - begin_ <= longest_span) bytes = window.end - begin_;
-  }
-  const std::uint64_t halfwords = (bytes + 1) / 2;
+  const Span code = layout.image_code();
+  const std::uint64_t halfwords = (code.bytes + 1) / 2;
   entry_table_ = memory.allocate_table(halfwords * (sizeof(CodeOffset) + sizeof(Site)));
   if (entry_table_ == 0) return;
-  bytes_ = bytes;
+  code_ = code;
   entries_ = reinterpret_cast<CodeOffset*>(memory.at(entry_table_));
   sites_ = reinterpret_cast<Site*>(entries_ + halfwords);
 }
 
 std::optional<std::uint32_t> CodeSpace::fetch(Address pc) const {
-  const Window* window = layout_.find(Access::execute, pc, 2);
-  if (!covers(pc) || window == nullptr || window->kind != Region::Kind::image) return std::nullopt;
-  const auto* host = reinterpret_cast<const void*>(window->origin + pc);
-  std::uint32_t encoding = 0;
-  std::memcpy(&encoding, host, 2);
-  if (isa::length_of(encoding) == 2) return encoding;
-  if (!window->holds(pc, 4)) return std::nullopt;
-  std::memcpy(&encoding, host, 4);
-  return encoding;
+  return covers(pc) ? layout_.fetch_from_image(pc) : std::nullopt;
 }
 
 void CodeSpace::note_access(Address pc, Address address, Address stack_pointer) const {
@@ -77,7 +54,7 @@ bool CodeSpace::note_miss(RegionId region) {
 
 void CodeSpace::install(RegionId region, const Translation& translation) {
   for (const Translation::Entry& entry : translation.entries) {
-    entries_[(entry.pc - begin_) / 2] = entry.code;
+    entries_[(entry.pc - begin()) / 2] = entry.code;
     if (entry.starts_loop) loop_owners_[entry.pc] = region;
     if (const auto waiting = links_.find(entry.pc); waiting != links_.end()) {
       for (const CodeOffset end : waiting->second) memory_.redirect(end, entry.code);

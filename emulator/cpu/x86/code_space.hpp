@@ -71,18 +71,18 @@ class CodeSpace {
 
   const Layout& layout() const { return layout_; }
   Privilege privilege() const { return privilege_; }
-  Address begin() const { return begin_; }
-  std::uint64_t bytes() const { return bytes_; }
-  bool covers(Address pc) const { return pc - begin_ < bytes_; }
+  Address begin() const { return code_.begin; }
+  std::uint64_t bytes() const { return code_.bytes; }
+  bool covers(Address pc) const { return code_.covers(pc); }
 
   /// The instruction at `pc`, if all of it is in an executable image.
   std::optional<std::uint32_t> fetch(Address pc) const;
 
   /// A table with a CodeOffset for each halfword, which is 0 where no translation starts.
   CodeOffset entry_table() const { return entry_table_; }
-  CodeOffset entry(Address pc) const { return entries_[(pc - begin_) / 2]; }
+  CodeOffset entry(Address pc) const { return entries_[(pc - begin()) / 2]; }
 
-  Site& site(Address pc) const { return sites_[(pc - begin_) / 2]; }
+  Site& site(Address pc) const { return sites_[(pc - begin()) / 2]; }
   void note_access(Address pc, Address address, Address stack_pointer) const;
   /// The readable window that the instruction last reached, or null.
   const Window* usual_window(Address pc) const;
@@ -105,8 +105,7 @@ class CodeSpace {
   CodeMemory& memory_;
   const Layout& layout_;
   Privilege privilege_;
-  Address begin_ = 0;
-  std::uint64_t bytes_ = 0;
+  Span code_;
   CodeOffset entry_table_ = 0;
   CodeOffset* entries_ = nullptr;
   Site* sites_ = nullptr;

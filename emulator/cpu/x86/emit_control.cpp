@@ -238,7 +238,8 @@ bool Emitter::emit_as_selection(const Step& branch) {
   Mapping with_old_values = *at_.mapping;
   std::vector<std::size_t> written;
   for (const Step& step : skipped.steps) {
-    if (step.operation > Operation::multiply || !host_of(step.rd)) return false;
+    if (step.operation > Operation::multiply || !host_of(step.rd) || step.rd == isa::stack_pointer)
+      return false;
     const std::size_t slot = with_old_values.slot_of(step.rd);
     if (slot == slot_count) continue;
     with_old_values.guests[slot] = isa::register_count;
@@ -304,9 +305,9 @@ void Emitter::emit_jump_target(const Step& step) {
 void Emitter::emit_call(const Step& step) {
   emit_jump_target(step);
   const Label has_room = a_.newLabel();
-  a_.cmp(rsp, field::stack_limit);
+  a_.cmp(rsp, field::host_stack_limit);
   a_.jb(defer([this, has_room] {
-    a_.mov(rsp, field::stack_base);
+    a_.mov(rsp, field::host_stack_base);
     a_.jmp(has_room);
   }));
   a_.bind(has_room);

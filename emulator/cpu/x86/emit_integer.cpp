@@ -1,6 +1,7 @@
 // Integer arithmetic.
 #include <utility>
 
+#include "cpu/stack_limit.hpp"
 #include "cpu/x86/emitter.hpp"
 #include "isa/integer.hpp"
 
@@ -11,7 +12,11 @@ using enum isa::Operation;
 std::size_t Emitter::emit_integer(Steps steps) {
   const Step& step = steps.front();
   if (step.rd == 0) return 1;
-  if (steps.size() > 1 && emit_fused(step, steps[1])) return 2;
+  if (step.rd == isa::stack_pointer && space_.privilege() == Privilege::user) {
+    if (may_grow_stack(step)) check_stack_limit(step);
+  } else if (steps.size() > 1 && emit_fused(step, steps[1])) {
+    return 2;
+  }
   if (const std::optional<std::uint64_t> value = known_result(step)) {
     set_constant(step.rd, *value);
     return 1;
@@ -57,6 +62,28 @@ std::size_t Emitter::emit_integer(Steps steps) {
       emit_divide(step);
   }
   return 1;
+}
+
+/// Leaves the step to the interpreter if it would take the stack pointer down over the limit.
+void Emitter::check_stack_limit(const Step& step) {
+  extend(isa::stack_pointer);
+  if (step.operation == add && step.rs2 == 0) {
+    a_.lea(rax, ptr(source_register(step.rs1, rax), step.immediate));
+  } else {
+    const InstId id = step.operation == add        ? Inst::kIdAdd
+                      : step.operation == subtract ? Inst::kIdSub
+                                                   : Inst::kIdAnd;
+    move(rax, source(step.rs1));
+    a_.emit(id, rax, second_source(step));
+  }
+  const Label checked = a_.newLabel();
+  a_.cmp(rax, field::stack_limit);
+  a_.jl(defer([this, &step, checked] {
+    a_.cmp(source_register(isa::stack_pointer, rax), field::stack_limit);
+    a_.jl(checked);  // It is on another stack.
+    interpret(step.pc);
+  }));
+  a_.bind(checked);
 }
 
 std::optional<std::uint64_t> Emitter::known_result(const Step& step) const {

@@ -115,9 +115,9 @@ void emit_enter(Assembler& a, std::uintptr_t interpret_saved) {
   for (const Gp& reg : callee_saved) a.push(reg);
   a.lea(hart, ptr(rdi, hart_bias));
   a.push(rax);  // The slot for the bottom return address.
-  a.mov(field::stack_base, rsp);
+  a.mov(field::host_stack_base, rsp);
   a.lea(rax, ptr(rsp, -prediction_bytes));
-  a.mov(field::stack_limit, rax);
+  a.mov(field::host_stack_limit, rax);
   a.xor_(counter, counter);
   a.xor_(edx, edx);
   a.call(interpret_saved);
@@ -125,7 +125,7 @@ void emit_enter(Assembler& a, std::uintptr_t interpret_saved) {
 }
 
 void emit_leave(Assembler& a) {
-  a.mov(rsp, field::stack_base);
+  a.mov(rsp, field::host_stack_base);
   a.pop(rax);
   for (auto reg = callee_saved.rbegin(); reg != callee_saved.rend(); ++reg) a.pop(*reg);
   a.ret();
@@ -167,7 +167,7 @@ CodeOffset Runtime::emit_restart(CodeMemory& memory, const CodeSpace& space) {
   Assembler a(memory);
   const CodeOffset restart = a.here();
   const Label unpredicted_return = a.newLabel();
-  a.mov(rsp, field::stack_base);
+  a.mov(rsp, field::host_stack_base);
   a.lea(rax, ptr(unpredicted_return));
   a.mov(ptr(rsp), rax);
   a.jmp(state_field(offsetof(State, native.restart_at)));

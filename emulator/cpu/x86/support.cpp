@@ -25,7 +25,7 @@ bool is_translated_csr(const isa::Instruction& instruction, Privilege privilege)
       instruction.operation == csr_set && instruction.rs1 == 0 && instruction.immediate == 0;
   if (instruction.csr == isa::csr::frm) return only_reads;
   if (!only_reads && instruction.operation != csr_write) return false;
-  return instruction.csr == isa::csr::fflags ||
+  return instruction.csr == isa::csr::fflags || instruction.csr == isa::csr::stack_limit ||
          (privilege == Privilege::machine && plain_csr_offset(instruction.csr));
 }
 
@@ -52,6 +52,8 @@ std::optional<std::size_t> plain_csr_offset(unsigned number) {
       return offsetof(State, mepc);
     case isa::csr::mcause:
       return offsetof(State, mcause);
+    case isa::csr::stack_limit:
+      return offsetof(State, stack_limit);
     case isa::csr::mtval:
       return offsetof(State, mtval);
     default:

@@ -11,7 +11,7 @@ namespace weft::cpu::x86 {
 
 bool is_translated(const isa::Instruction& instruction, const CodeSpace& space, Address pc);
 
-/// The offset in State of a machine-mode CSR that is no more than a field.
+/// The offset in State of a CSR that is no more than a field.
 std::optional<std::size_t> plain_csr_offset(unsigned number);
 
 }  // namespace weft::cpu::x86
