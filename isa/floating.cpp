@@ -8,12 +8,6 @@ namespace {
 
 using enum Operation;
 
-/// A single that is not properly boxed counts as a NaN.
-std::uint64_t unbox(std::uint64_t bits, unsigned bytes) {
-  if (bytes == 8) return bits;
-  return bits >= nan_box ? bits - nan_box : FloatFormat::of(4).canonical_nan();
-}
-
 struct Operand {
   Operand(std::uint64_t content, unsigned bytes)
       : bits(unbox(content, bytes)), value(FloatFormat::of(bytes).unpack(bits)) {}
@@ -64,9 +58,6 @@ std::uint64_t evaluate(FloatUnit& unit, const Instruction& instruction, std::uin
     const Real product = unit.multiply(a.value, b.value), addend = Operand(rs3, bytes).value;
     return rounded(unit.add(negate_product ? -product : product, negate_addend ? -addend : addend));
   };
-  const auto with_sign_of = [&](std::uint64_t bits) {
-    return (a.bits & ~format.sign()) | (bits & format.sign());
-  };
 
   switch (instruction.operation) {
     case float_add:
@@ -106,11 +97,9 @@ std::uint64_t evaluate(FloatUnit& unit, const Instruction& instruction, std::uin
     case float_from_uint64:
       return rounded(Real::from_integer(rs1, false));
     case float_copy_sign:
-      return with_sign_of(b.bits);
     case float_negate_sign:
-      return with_sign_of(~b.bits);
     case float_xor_sign:
-      return with_sign_of(a.bits ^ b.bits);
+      return inject_sign(instruction.operation, bytes, rs1, rs2);
     case float_min:
       return extreme(unit, format, true, a, b);
     case float_max:

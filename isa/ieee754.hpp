@@ -1,6 +1,5 @@
 // IEEE 754 arithmetic on integers, with RISC-V's choices: canonical NaNs, tininess after rounding,
-// saturating conversions. Hosts differ in these and lack rounding to nearest with ties away, and
-// this way the interpreter never touches the host's floating-point state.
+// saturating conversions. Hosts differ in these, and lack rounding to nearest with ties away.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +11,8 @@ namespace weft::isa {
 /// The bits of fflags.
 namespace float_flag {
 constexpr std::uint8_t inexact = 1, underflow = 2, overflow = 4, divide_by_zero = 8, invalid = 16;
-}
+constexpr std::uint8_t all = 31;
+}  // namespace float_flag
 
 /// A value before rounding. A finite one is significand * 2^exponent.
 struct Real {

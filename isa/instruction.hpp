@@ -151,6 +151,10 @@ struct Instruction {
 
   /// The immediate, ready for arithmetic modulo 2^64.
   constexpr std::uint64_t offset() const { return static_cast<std::uint64_t>(immediate); }
+  /// For a CSR instruction: whether it does more than read.
+  constexpr bool writes_csr() const {
+    return operation == Operation::csr_write || rs1 != 0 || immediate != 0;
+  }
 };
 
 constexpr unsigned length_of(std::uint32_t encoding) { return (encoding & 3) == 3 ? 4 : 2; }

@@ -1,16 +1,8 @@
 #include "cpu/engine.hpp"
 
-#include "cpu/interpreter.hpp"
-
 namespace weft::cpu {
 
 Engine::Engine(const Costs& costs) : costs_(costs) { decoded_.fill(decode_afresh(0)); }
-
-std::optional<Trap> Engine::run(State& state) {
-  Interpreter interpreter(state);
-  while (!state.stopping) interpreter.step();
-  return interpreter.unhandled_trap();
-}
 
 void Engine::find_layout(State& state, Privilege privilege) {
   state.layout(privilege) = layouts_.find(*state.bus, state.pmp, privilege, state.ram_origin);

@@ -1,4 +1,5 @@
-// What the harts of one thread share. This base class interprets; x86/ has one that translates.
+// What the harts of one thread share. The engine in decoded/ interprets, and that in x86/
+// translates.
 #pragma once
 
 #include <array>
@@ -24,7 +25,7 @@ class Engine {
   virtual ~Engine() = default;
 
   /// See Hart::run.
-  virtual std::optional<Trap> run(State& state);
+  virtual std::optional<Trap> run(State& state) = 0;
 
   /// See Hart.
   virtual void prefetch(const State& /*state*/) const {}
@@ -37,6 +38,13 @@ class Engine {
     if (!layout) [[unlikely]]
       find_layout(state, privilege);
     return *layout;
+  }
+
+  /// The layout by which the hart both fetches and reaches data, if there is one and it has a
+  /// number. Only for those do engines keep code.
+  const Layout* shared_layout(State& state) {
+    const Layout& current = layout(state, state.privilege);
+    return current.number() && state.data_privilege() == state.privilege ? &current : nullptr;
   }
 
   /// The cache goes by encoding, not address, so no store can make it stale. The reference holds

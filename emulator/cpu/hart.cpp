@@ -1,5 +1,6 @@
 #include "cpu/hart.hpp"
 
+#include "cpu/decoded/interpreting_engine.hpp"
 #include "cpu/engine.hpp"
 #include "cpu/interpreter.hpp"
 #include "cpu/x86/translating_engine.hpp"
@@ -13,7 +14,7 @@ bool translator_available() { return x86::host_is_suitable(); }
 std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs, std::uint8_t hot_after) {
   if (kind == EngineKind::jit && translator_available())
     return x86::make_translating_engine(costs, hot_after);
-  return std::make_shared<Engine>(costs);
+  return decoded::make_interpreting_engine(costs);
 }
 
 Hart::Hart(Engine& engine, Bus& bus, std::uint64_t hart_id, Address pc, bool shares_memory) {

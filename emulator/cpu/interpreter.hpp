@@ -1,5 +1,5 @@
-// Executes one instruction at a time. Translated code hands it every instruction that might
-// reach a device or trap.
+// Executes one instruction at a time. Both engines hand it every instruction that might reach a
+// device or trap.
 #pragma once
 
 #include <cstdint>

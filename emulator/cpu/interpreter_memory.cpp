@@ -118,9 +118,7 @@ bool Interpreter::execute_load(const Instruction& instruction) {
   last_access_ = get(instruction.rs1) + instruction.offset();
   std::uint64_t value = 0;
   if (!load(*last_access_, instruction.bytes, value)) return false;
-  if (operation == Operation::load) value = isa::sign_extend(value, 8U * instruction.bytes);
-  if (operation == Operation::load_float && instruction.bytes == 4) value |= isa::nan_box;
-  set(instruction.rd, value);
+  set(instruction.rd, loaded_value(instruction, value));
   return true;
 }
 

@@ -47,8 +47,7 @@ bool Interpreter::execute_system(const Instruction& instruction) {
 
 bool Interpreter::execute_csr(const Instruction& instruction) {
   const unsigned number = instruction.csr;
-  const bool writes = instruction.operation == Operation::csr_write || instruction.rs1 != 0 ||
-                      instruction.immediate != 0;
+  const bool writes = instruction.writes_csr();
   if (!may_access_csr(state_, number, writes)) return raise_illegal();
   if (number == csr::mip) state_.bus->observe();
   const std::optional<std::uint64_t> old = read_csr(state_, number);

@@ -114,16 +114,19 @@ class Bench:
         return [min(costs, key=attrgetter("seconds")) for costs in zip(*rounds)]
 
     def cpu(self) -> Iterator[Row]:
-        rows = []
+        rows: dict[str, list[tuple[float, float]]] = {"jit": [], "interpreter": []}
         for source in sorted(Path("sources/cpu").glob("*.c")):
             program = build("riscv64-linux-gnu-gcc -static", f"cpu/{source.name}", "-lm")
-            weft, qemu = self.best(f"{WEFT} -n 1 {program}", f"qemu-riscv64 {program}")
-            if weft.output != qemu.output:
-                sys.exit(f"{source.name} prints something else under QEMU")
-            rows.append((weft.seconds, qemu.seconds))
-            yield Row(f"one node, {source.stem}", weft.seconds, "QEMU", qemu.seconds)
-        ours, theirs = (math.prod(times) ** (1 / len(rows)) for times in zip(*rows))
-        yield Row("one node, geometric mean", ours, "QEMU", theirs)
+            commands = (f"{WEFT} -n 1 --engine {engine} {program}" for engine in rows)
+            qemu, *costs = self.best(f"qemu-riscv64 {program}", *commands)
+            for engine, weft in zip(rows, costs):
+                if weft.output != qemu.output:
+                    sys.exit(f"{source.name} prints something else under QEMU")
+                rows[engine].append((weft.seconds, qemu.seconds))
+                yield Row(f"one node, {engine}, {source.stem}", weft.seconds, "QEMU", qemu.seconds)
+        for engine, pairs in rows.items():
+            ours, theirs = (math.prod(times) ** (1 / len(pairs)) for times in zip(*pairs))
+            yield Row(f"one node, {engine}, geometric mean", ours, "QEMU", theirs)
 
     def start(self) -> Iterator[Row]:
         hello = build("weft-cc", "../../examples/hello.c")

@@ -1,4 +1,4 @@
-// Random code gives the same results on the interpreter, the translator and QEMU.
+// Random code gives the same results step by step, on both engines and on QEMU.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -93,7 +93,9 @@ std::string program_for(Generator& generate, std::vector<std::string>& sequences
       fmt::format("li a0, 1; li a1, {}; li a2, {}; li a7, 64; ecall; li a0, 0; li a7, 93; ecall\n",
                   records, output_bytes);
 
-  text += "fill: ld t1, -480(gp); li t2, 5; remu t2, t1, t2; fsrm t2; fsflags zero\n";
+  text += "fill: ld t1, -480(gp); andi t2, t1, 1; fsflags t2\n";
+  // Rounding to nearest has the most short cuts, so it gets most of the inputs.
+  text += "fsrmi 0; li t2, 8; bgtu t1, t2, 1f; srli t2, t1, 1; fsrm t2; 1:\n";
   text += "slli t1, t1, 9; add x31, t0, t1\n";
   std::string record = "record:\n";
   for (unsigned index = 0; index < 32; ++index) {
@@ -223,7 +225,7 @@ std::string describe(const std::vector<BusCall>& calls, std::vector<BusCall>::co
 }
 
 Outcome run_garbage(Engine& engine, const Bytes& image, std::size_t handler_bytes,
-                    std::uint64_t seed) {
+                    std::uint64_t seed, bool by_steps) {
   Generator generate(seed);
   const Address base = seed / 4 % 4 == 0 ? 0x80000000 : 0;
   Rig rig(engine, image, garbage_ram, base);
@@ -235,7 +237,7 @@ Outcome run_garbage(Engine& engine, const Bytes& image, std::size_t handler_byte
     if (generate.one_in(8)) rig.hart.set_cycle(rig.hart.cycle() + generate.below(50));
     if (++waits >= 150 || rig.hart.instructions() > 5000) rig.hart.stop();
   };
-  const std::optional<Trap> trap = rig.hart.run();
+  const std::optional<Trap> trap = by_steps ? rig.run_by_steps() : rig.hart.run();
 
   const State& state = rig.hart.state();
   std::vector<std::uint64_t> values(state.registers.begin(), state.registers.end());
@@ -297,13 +299,16 @@ TEST_CASE("the engines agree on garbage, to the cycle") {
     // Later harts meet code that was translated for the behaviour of earlier ones.
     for (std::uint64_t hart = seed; hart < seed + 4; ++hart) {
       CAPTURE(hart);
-      const Outcome expected = run_garbage(*interpreter, image, handler.size(), hart);
-      const Outcome actual = run_garbage(*translator, image, handler.size(), hart);
-      const auto [ours, theirs] = std::ranges::mismatch(actual.calls, expected.calls);
-      REQUIRE(describe(actual.calls, ours) == describe(expected.calls, theirs));
-      REQUIRE(actual.state == expected.state);
-      REQUIRE((actual.trap == expected.trap));
-      REQUIRE(std::memcmp(actual.memory.data(), expected.memory.data(), garbage_ram) == 0);
+      const Outcome expected = run_garbage(*interpreter, image, handler.size(), hart, true);
+      for (Engine* engine : {interpreter.get(), translator.get()}) {
+        CAPTURE(engine == translator.get());
+        const Outcome actual = run_garbage(*engine, image, handler.size(), hart, false);
+        const auto [ours, theirs] = std::ranges::mismatch(actual.calls, expected.calls);
+        REQUIRE(describe(actual.calls, ours) == describe(expected.calls, theirs));
+        REQUIRE(actual.state == expected.state);
+        REQUIRE((actual.trap == expected.trap));
+        REQUIRE(std::memcmp(actual.memory.data(), expected.memory.data(), garbage_ram) == 0);
+      }
       instructions += expected.state[isa::register_count + 2];
     }
   }

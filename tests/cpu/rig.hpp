@@ -64,6 +64,14 @@ class Rig final : public Bus {
   void observe() override { wait('o'); }
   void sleep() override { wait('s'); }
 
+  /// As Hart::run, but with neither engine's short cuts.
+  std::optional<Trap> run_by_steps() {
+    while (!hart.state().stopping) {
+      if (const std::optional<Trap> trap = hart.step()) return trap;
+    }
+    return std::nullopt;
+  }
+
   Hart hart;
   Bytes memory;
   std::vector<BusCall> calls;

@@ -2,7 +2,7 @@
 
 namespace weft::cpu::x86 {
 
-CodeSpace::CodeSpace(CodeMemory& memory, const Layout& layout, Privilege privilege)
+CodeSpace::CodeSpace(const Layout& layout, Privilege privilege, CodeMemory& memory)
     : memory_(memory), layout_(layout), privilege_(privilege) {
   const Span code = layout.image_code();
   const std::uint64_t halfwords = (code.bytes + 1) / 2;

@@ -67,7 +67,7 @@ struct Translation {
 class CodeSpace {
  public:
   /// Covers nothing if there is no executable image, or no room for its tables.
-  CodeSpace(CodeMemory& memory, const Layout& layout, Privilege privilege);
+  CodeSpace(const Layout& layout, Privilege privilege, CodeMemory& memory);
 
   const Layout& layout() const { return layout_; }
   Privilege privilege() const { return privilege_; }

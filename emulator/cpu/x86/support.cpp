@@ -21,8 +21,7 @@ bool has_host_rounding(const isa::Instruction& instruction) {
 }
 
 bool is_translated_csr(const isa::Instruction& instruction, Privilege privilege) {
-  const bool only_reads =
-      instruction.operation == csr_set && instruction.rs1 == 0 && instruction.immediate == 0;
+  const bool only_reads = !instruction.writes_csr();
   if (instruction.csr == isa::csr::frm) return only_reads;
   if (!only_reads && instruction.operation != csr_write) return false;
   return instruction.csr == isa::csr::fflags || instruction.csr == isa::csr::stack_limit ||

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "cpu/interpreter.hpp"
+#include "cpu/per_layout.hpp"
 #include "cpu/x86/emitter.hpp"
 #include "cpu/x86/footprints.hpp"
 #include "cpu/x86/runtime.hpp"
@@ -197,14 +198,10 @@ class TranslatingEngine final : public Engine {
 
   /// Null if the hart's code cannot be translated.
   Space* space_at_pc(State& state) {
-    const Layout& current = layout(state, state.privilege);
-    const std::optional<std::size_t> number = current.number();
-    if (!number || state.data_privilege() != state.privilege) return nullptr;
-    if (*number >= spaces_.size()) spaces_.resize(*number + 1);
-    std::unique_ptr<Space>& space = spaces_[*number];
-    if (!space) [[unlikely]]
-      space = std::make_unique<Space>(memory_, current, state.privilege);
-    return space->covers(state.pc) ? space.get() : nullptr;
+    const Layout* current = shared_layout(state);
+    if (current == nullptr) return nullptr;
+    Space& space = spaces_.of(*current, state.privilege, memory_);
+    return space.covers(state.pc) ? &space : nullptr;
   }
 
   void warm(Space& space, const State& state) {
@@ -240,7 +237,7 @@ class TranslatingEngine final : public Engine {
   LargeStack stack_;
   CodeMemory memory_;
   Runtime runtime_{memory_, {&dispatch, &interpret, &execute, &observe}};
-  std::vector<std::unique_ptr<Space>> spaces_;  ///< By the number of their layout.
+  PerLayout<Space> spaces_;
 };
 
 }  // namespace
