@@ -38,6 +38,7 @@ enum weft_register {
   WEFT_REMEDIES = 0x328, /* enum weft_remedy */
   WEFT_TRANSPORT_COUNTS = 0x330,
   WEFT_SILENT_PEER = 0x338,
+  WEFT_MOST_TIMEOUT = 0x340,
 
   /* Each hart has its own of these. */
   WEFT_CONDITIONS = 0x100, /* enum weft_condition */

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+#include <utility>
+
 #include "network/junction.hpp"
 #include "node/node.hpp"
 
@@ -57,6 +60,13 @@ void describe_faults(const Description::Fabrics& fabrics, Result& result) {
   std::string& text = result.faults;
   // In a run that went well, a node that gave up lacked only an acknowledgement.
   if (result.status == Status::ok) text.clear();
+  if (result.status == Status::deadlock && !text.empty()) {
+    // Those that wait have lost a message, so the line that calls it a deadlock gives way.
+    text.pop_back();
+    result.message.replace(0, result.message.find('\n'), std::exchange(text, {}));
+    result.status = Status::fault;
+    result.exit_status = 128 + SIGPIPE;
+  }
   for (std::size_t rail = 0; rail < fabrics.size(); ++rail) {
     for (const network::Failure& failure : fabrics[rail]->config().failures) {
       if (failure.rail != rail || failure.at > result.time) continue;

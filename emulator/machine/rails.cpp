@@ -189,7 +189,18 @@ void Description::resolve_transport(const Fabrics& fabrics) {
     const sim::Cycle burst = burst_packets * fabric->config().packet_flits * timing.period;
     timeout = std::max(timeout, fabric->clock().time_of(burst + 4 * timing.startup));
   }
-  node.transport.least_timeout = node.transport.least_timeout.value_or(timeout);
+  std::optional<sim::Time>& most = node.transport.most_timeout;
+  const sim::Time least =
+      node.transport.least_timeout.value_or(std::min(timeout, most.value_or(timeout)));
+  node.transport.least_timeout = least;
+  // RFC 9260 has an RTO.Max of 60 s, for an RTO.Min of 1 s.
+  most = most.value_or(std::max(60 * std::clamp(least, sim::second, 1000 * sim::second), least));
+  if (*most < least) {
+    throw sim::SettingError(
+        "association.most_timeout",
+        fmt::format("it must be at least association.least_timeout, which is {}",
+                    sim::format_quantity(least, sim::Unit::picoseconds)));
+  }
 }
 
 // Fills in what was "auto", and gives each rail the keys in which it then differs from the top.

@@ -62,8 +62,12 @@ void TransportConfig::declare(sim::Parameters& p) {
   p.quantity("association.least_timeout", least_timeout, Unit::picoseconds,
              {sim::microsecond, 1000 * sim::second},
              "Shortest wait for an acknowledgement; auto follows the node and the slowest rail");
+  p.quantity(
+      "association.most_timeout", most_timeout, Unit::picoseconds,
+      {sim::microsecond, 100'000 * sim::second},
+      "Longest wait for an acknowledgement; auto is 60 s, or 60 times a least_timeout over 1 s");
   p.quantity("association.retries", retries, Unit::count, {1, 1000},
-             "Time-outs in a row after which a peer that has no path left ends the run");
+             "Time-outs in a row that a peer may have before the transport gives up on it");
   p.quantity("association.path_retries", path_retries, Unit::count, {0, 1000},
              "Time-outs in a row that a path may have before it counts as failed");
   p.flag("association.split_fast_retransmit", split_fast_retransmit,

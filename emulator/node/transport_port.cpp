@@ -11,8 +11,8 @@
 namespace weft::node {
 namespace {
 
-/// Why the transport has no path to `destination` now, or nothing if it has one.
-std::optional<std::string> obstacle(const Node& node, std::uint64_t destination, sim::Time time) {
+/// Says that the transport gave up on `destination` at `time`, and what the machine knows of why.
+std::string account_of_giving_up(const Node& node, std::uint64_t destination, sim::Time time) {
   const std::vector<Rail>& rails = node.backplane().rails;
   const NodeId self = node.physical_id();
   const auto number = static_cast<std::uint32_t>(destination & WEFT_NUMBER_MASK);
@@ -26,26 +26,34 @@ std::optional<std::string> obstacle(const Node& node, std::uint64_t destination,
   std::vector<std::string> causes;
   for (std::size_t rail = 0; rail < (has_one_path ? 1 : rails.size()); ++rail) {
     const network::Fabric& fabric = rails[rail].fabric;
+    const network::Config& config = fabric.config();
     const network::Outages* outages = fabric.outages();
     const std::uint32_t epoch = outages != nullptr ? outages->epoch_at(time) : 0;
-    if (fabric.config().loss == 1 || fabric.config().corruption == 1) {
+    if (outages != nullptr &&
+        (!outages->reaches(epoch, self, peer) || !outages->reaches(epoch, peer, self) ||
+         (by_link && outages->is_cut(epoch, self, number)))) {
+      for (const network::Failure& failure : config.failures) {
+        if (failure.holds_at(time) && failure.rail == rail) causes.push_back(failure.describe());
+      }
+    } else if (config.loss == 1 || config.corruption == 1) {
       causes.push_back(fmt::format("rail {} spoils every packet", rail));
-    } else if (outages == nullptr ||
-               (outages->reaches(epoch, self, peer) && outages->reaches(epoch, peer, self) &&
-                !(by_link && outages->is_cut(epoch, self, number)))) {
-      return {};
-    }
-    for (const network::Failure& failure : fabric.config().failures) {
-      if (failure.holds_at(time) && failure.rail == rail) causes.push_back(failure.describe());
+    } else if (config.loss + config.corruption > 0) {
+      causes.push_back(fmt::format("rail {} spoils {:.3g}% of its packets", rail,
+                                   100 * (1 - (1 - config.loss) * (1 - config.corruption))));
     }
   }
-  return fmt::format("node {} cannot reach node {}: {}", self, peer, fmt::join(causes, "; "));
+  if (causes.empty()) causes.emplace_back("no path is down now, but no answer came in time");
+  return fmt::format(
+      "node {} cannot reach node {}: {}\nits transport gave up at {}, after {} time-outs in a row; "
+      "association.retries allows more",
+      self, peer, fmt::join(causes, "; "), sim::format_rounded(time, sim::Unit::picoseconds),
+      node.config().transport.retries + 1);
 }
 
 }  // namespace
 
 bool TransportPort::has_register(std::uint32_t offset) {
-  return offset >= WEFT_TRANSPORT && offset <= WEFT_SILENT_PEER;
+  return offset >= WEFT_TRANSPORT && offset <= WEFT_MOST_TIMEOUT;
 }
 
 std::uint64_t TransportPort::read(const Node& node, std::uint32_t offset) const {
@@ -57,6 +65,8 @@ std::uint64_t TransportPort::read(const Node& node, std::uint32_t offset) const 
       return config.streams;
     case WEFT_LEAST_TIMEOUT:
       return node.clock().cycle_from(config.least_timeout.value_or(0));
+    case WEFT_MOST_TIMEOUT:
+      return node.clock().cycle_from(config.most_timeout.value_or(0));
     case WEFT_RETRIES:
       return config.retries;
     case WEFT_PATH_RETRIES:
@@ -65,8 +75,6 @@ std::uint64_t TransportPort::read(const Node& node, std::uint32_t offset) const 
       return (config.split_fast_retransmit ? WEFT_SPLIT_FAST_RETRANSMIT : 0) |
              (config.per_path_growth ? WEFT_PER_PATH_GROWTH : 0) |
              (config.delayed_gap_acks ? WEFT_DELAYED_GAP_ACKS : 0);
-    case WEFT_SILENT_PEER:
-      return gives_up_ ? 1 : 0;
     default:
       throw no_such_register();
   }
@@ -79,14 +87,13 @@ void TransportPort::write(Node& node, Processor& by, std::uint32_t offset, std::
     return;
   }
   if (offset != WEFT_SILENT_PEER) throw no_such_register();
-  const std::optional<std::string> why = obstacle(node, value, by.time());
-  gives_up_ = why.has_value();
-  if (!gives_up_) return;
+  const std::string account = account_of_giving_up(node, value, by.time());
   // Once the program has ended, it may be only the last acknowledgement that is missing.
   if (node.service_port().exited()) {
     abandoned_ = static_cast<std::uint32_t>(value);
+    abandoned_at_ = by.time();
   } else {
-    node.service_port().report_cut_off(by, *why);
+    node.service_port().report_cut_off(by, account);
   }
 }
 
@@ -97,7 +104,8 @@ weft_transport_counts TransportPort::counts(const Node& node) const {
 }
 
 std::optional<std::string> TransportPort::complaint(const Node& node) const {
-  return abandoned_ == nobody ? std::nullopt : obstacle(node, abandoned_, node.last_activity());
+  if (abandoned_ == nobody) return {};
+  return account_of_giving_up(node, abandoned_, abandoned_at_);
 }
 
 }  // namespace weft::node

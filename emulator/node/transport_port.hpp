@@ -1,5 +1,5 @@
-// The registers that serve the transport software: its settings, its counts, and the question of
-// what has become of a peer that does not answer.
+// The registers that serve the transport software: its settings, its counts, and the notice that it
+// has given up on a peer. They tell it nothing of the network or of other nodes.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 #include "cpu/bus.hpp"
 #include "isa/transport.h"
+#include "sim/time.hpp"
 
 namespace weft::node {
 
@@ -31,7 +32,7 @@ class TransportPort {
 
   cpu::Address counts_ = 0;
   std::uint32_t abandoned_ = nobody;
-  bool gives_up_ = false;
+  sim::Time abandoned_at_ = 0;
 };
 
 }  // namespace weft::node

@@ -28,7 +28,7 @@ void update_interrupt_mask() {
 [[gnu::noinline]] void serve_own_interest(std::uint64_t conditions) {
   if ((conditions & background_interest) != 0) {
     own_interest &= ~background_interest;
-    // If the program is in a system call, `sleep_until` asks for the interrupt again.
+    // If the program is in a system call, `sleep_until` sees to it.
     if (static_cast<std::int64_t>(read_csr<mcause>()) < 0) {
       conditions &= ~std::exchange(background_interest, 0);
       start_background();
@@ -105,10 +105,14 @@ Result dma_call(long number, const std::uint64_t* a) {
 void sleep_until(weft_condition condition) {
   const std::uint64_t programs_mask = weft_read(WEFT_WAKE_MASK);
   weft_write(WEFT_WAKE_MASK, condition);
+  const std::uint64_t wake_at =
+      background_interest != 0 ? begin_wait_beside_background(condition) : 0;
   for (std::uint64_t conditions = 0; (conditions & condition) == 0;) {
     weft_sleep();
     conditions = weft_read(WEFT_SEEN_CONDITIONS);
     serve_devices_while_idle(conditions);
+    if ((conditions & background_interest) != 0)
+      conditions = serve_background_in_wait(conditions, wake_at);
   }
   weft_write(WEFT_WAKE_MASK, programs_mask);
   if (background_interest != 0) watch_for_background(background_interest);

@@ -90,6 +90,11 @@ void watch_for_background(std::uint64_t conditions);
 long transport_call(long number, const std::uint64_t* a);
 /// Has the interrupt return to the library's background routine, unless the library is running.
 void start_background();
+/// Before a system call waits for `awaited`. Returns the cycle at which its own alarm is due.
+std::uint64_t begin_wait_beside_background(std::uint64_t awaited);
+/// Runs the background routine, so that a node that waits still answers its peers. Returns the
+/// `conditions` without an alarm that was only the routine's.
+std::uint64_t serve_background_in_wait(std::uint64_t conditions, std::uint64_t wake_at);
 /// Has the exit call return to the library, if that has work to go on with.
 Result start_lingering();
 

@@ -6,7 +6,12 @@
 #include "kernel/kernel.hpp"
 #include "transport/dma_frames.hpp"
 
+// start.S
 extern "C" char stack_top[];
+extern "C" void enter_nested(weft::kernel::Background* argument,
+                             void (*routine)(weft::kernel::Background&), void (*finish)(),
+                             char* stack);
+extern "C" [[noreturn]] void leave_nested();
 
 namespace weft::kernel {
 namespace {
@@ -14,6 +19,7 @@ namespace {
 namespace frames = transport::dma_frames;
 
 Background* background = nullptr;
+bool is_nested = false;  // The routine runs while a system call of the program waits.
 
 /// start.S puts it at the top of the stack.
 Frame& current_frame() {
@@ -39,10 +45,21 @@ long arm(Address address) {
 long resume_program() {
   if (background == nullptr) return -EINVAL;
   arm(reinterpret_cast<Address>(background));
+  if (is_nested) leave_nested();
   write_csr<mepc>(background->saved_pc);
   write_csr<mscratch>(background->saved_stack);
   __builtin_memcpy(&current_frame(), background->saved_registers, sizeof(Frame));
   return static_cast<long>(current_frame().a[0]);
+}
+
+void run_nested() {
+  const std::uint64_t pc = read_csr<mepc>(), stack = read_csr<mscratch>();
+  watch_for_background(0);
+  is_nested = true;
+  enter_nested(background, background->serve, background->finish, background->stack_top);
+  is_nested = false;
+  write_csr<mepc>(pc);
+  write_csr<mscratch>(stack);
 }
 
 long serve_frames_call(long number, const std::uint64_t* a) {
@@ -81,6 +98,21 @@ void start_background() {
   background->saved_stack = read_csr<mscratch>();
   __builtin_memcpy(background->saved_registers, &current_frame(), sizeof(Frame));
   enter(background->serve);
+}
+
+std::uint64_t begin_wait_beside_background(std::uint64_t awaited) {
+  if (background->is_busy || (awaited & WEFT_ON_ALARM) == 0) return UINT64_MAX;
+  // The call has taken the one alarm, so the routine is asked at once when it needs it.
+  const std::uint64_t wake_at = weft_read(WEFT_ALARM);
+  weft_write(WEFT_ALARM, 0);
+  return wake_at;
+}
+
+std::uint64_t serve_background_in_wait(std::uint64_t conditions, std::uint64_t wake_at) {
+  if (background->is_busy || weft_clock() >= wake_at) return conditions;
+  run_nested();
+  if (wake_at < weft_read(WEFT_ALARM)) weft_write(WEFT_ALARM, wake_at);
+  return conditions & ~std::uint64_t{WEFT_ON_ALARM};
 }
 
 Result start_lingering() {

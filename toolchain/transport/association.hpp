@@ -53,6 +53,7 @@ struct Association {
   messaging::List<Chunk> unsent, unacknowledged;
   std::uint32_t to_resend = 0;
   std::uint32_t silence = 0;  ///< Time-outs since the last acknowledgement.
+  std::uint64_t backoff = 0;  ///< The least time-out, doubled for each of those.
   std::uint8_t next_rail = 0;
   bool probe_is_due = false;
   std::uint64_t probe_deadline = never;  ///< While the peer's window is closed.

@@ -45,7 +45,7 @@ void Transport::take_chunk(Association& association, Header& frame, unsigned rai
   if (is_duplicate) {
     ++counts_.duplicates;
   } else if (!store(association, frame)) {
-    return;
+    association.ack_is_due = true;  // Or the sender would take a full node for a dead one.
   } else if (distance(association.newest, frame.number) >= 0) {
     association.newest = frame.number;
   } else if (is_first_copy) {

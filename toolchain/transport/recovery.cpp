@@ -7,19 +7,20 @@ namespace weft::transport {
 namespace {
 
 constexpr std::uint8_t misses_to_resend = 3;
-/// Time-outs double up to this many times the least.
-constexpr std::uint64_t most_backoff = 64;
-/// No run lasts this many cycles.
-constexpr std::uint64_t longest_timeout = std::uint64_t{1} << 61;
+/// Once the peer takes data again, no time-out stays over this many times the least.
+constexpr std::uint64_t most_stale_backoff = 64;
 
 }  // namespace
 
 void Transport::take_ack(Association& association, const Acknowledgement& ack, unsigned rail) {
-  if (distance(association.peer_base, ack.header.number) > 0) {
+  const bool window_moved = distance(association.peer_base, ack.header.number) > 0;
+  if (window_moved) {
     association.peer_base = ack.header.number;
     association.probe_deadline = never;
   }
+  // A peer that answers is there, even if it has no room (RFC 9260, section 6.1).
   association.silence = 0;
+  association.backoff = 0;
   if (ack.header.is(answers_probe)) {
     association.paths[rail].errors = 0;
     association.paths[rail].has_failed = false;
@@ -30,8 +31,11 @@ void Transport::take_ack(Association& association, const Acknowledgement& ack, u
   const Chunk* const oldest = association.unacknowledged.front();
   remove_acknowledged(association, ack, news, fresh);
   const bool advanced = association.unacknowledged.front() != oldest;
-  for (unsigned number = 0; number < association.rails; ++number)
-    update_path(association, association.paths[number], news[number], advanced);
+  for (unsigned number = 0; number < association.rails; ++number) {
+    Path& path = association.paths[number];
+    if (window_moved || advanced) end_backoff(association, path);
+    update_path(association, path, news[number], advanced);
+  }
   count_misses(association, ack, fresh);
   ready_.add(association);
 }
@@ -62,9 +66,14 @@ void Transport::remove_acknowledged(Association& association, const Acknowledgem
   }
 }
 
+void Transport::end_backoff(Association& association, Path& path) {
+  if (path.timeout <= most_stale_backoff * least_timeout_) return;
+  path.timeout = bounded(std::max(most_stale_backoff * least_timeout_, 2 * path.smoothed));
+  if (path.flight != 0 && path.deadline > weft_clock() + path.timeout)
+    set_timer(association, path.deadline, path.timeout);
+}
+
 void Transport::update_path(Association& association, Path& path, const News& news, bool advanced) {
-  const bool was_long = path.timeout > most_backoff * least_timeout_;
-  if (was_long) path.timeout = std::max(most_backoff * least_timeout_, 2 * path.smoothed);
   const Chunk* oldest = association.unacknowledged.front();
   if (oldest == nullptr || distance(path.recovery_end, oldest->header.number) >= 0)
     path.is_recovering = false;
@@ -77,11 +86,11 @@ void Transport::update_path(Association& association, Path& path, const News& ne
   }
   if (news.sent != 0) {
     path.measure(weft_clock() - news.sent);
-    path.timeout = std::max(least_timeout_, path.smoothed + 4 * path.variation + ack_delay());
+    path.timeout = bounded(path.smoothed + 4 * path.variation + ack_delay());
   }
   if (path.flight == 0) {
     path.deadline = never;
-  } else if (news.has_oldest || (was_long && path.deadline > weft_clock() + path.timeout)) {
+  } else if (news.has_oldest) {
     set_timer(association, path.deadline, path.timeout);
   }
 }
@@ -137,15 +146,17 @@ void Transport::time_out(Association& association, unsigned rail) {
   note_silence(association, path);
 }
 
+// RFC 9260, sections 6.3.3 and 8.1.
 void Transport::note_silence(Association& association, Path& path) {
-  const bool is_too_long = ++association.silence > retries_;
-  if (is_too_long || path.timeout < most_backoff * least_timeout_ || path.smoothed == 0)
-    path.timeout = std::min(2 * path.timeout, longest_timeout);
-  if (!is_too_long || association.abandoned) return;
-  // A peer that still has a path is only asleep in its kernel, and is tried ever more seldom.
+  path.timeout = bounded(2 * path.timeout);
+  association.backoff = bounded(2 * std::max(association.backoff, least_timeout_));
+  if (++association.silence > retries_ && !association.abandoned) give_up(association);
+}
+
+void Transport::give_up(Association& association) {
+  association.abandoned = true;
   weft_write(WEFT_SILENT_PEER, static_cast<std::uint32_t>(association.peer));
-  association.abandoned = weft_read(WEFT_SILENT_PEER) != 0;
-  if (!association.abandoned) return;
+  association.probe_deadline = never;
   for (unsigned rail = 0; rail < association.rails; ++rail)
     association.paths[rail].deadline = never;
   for (messaging::List<Chunk>* list : {&association.unsent, &association.unacknowledged}) {

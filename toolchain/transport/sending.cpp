@@ -184,7 +184,7 @@ void Transport::launch(Association& association, Chunk& chunk, unsigned rail) {
   chunk.state = Chunk::State::in_flight;
   chunk.rail = static_cast<std::uint8_t>(rail);
   chunk.time = weft_clock();
-  if (path.flight++ == 0) set_timer(association, path.deadline, path.timeout);
+  if (path.flight++ == 0) set_timer(association, path.deadline, timeout_on(association, path));
 }
 
 bool Transport::send_control(const Association& association, unsigned rail, const Header& frame) {

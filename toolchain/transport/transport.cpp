@@ -36,6 +36,7 @@ Transport::Transport(Pool& pool)
       retries_(setting(WEFT_RETRIES)),
       path_retries_(setting(WEFT_PATH_RETRIES)),
       least_timeout_(std::max<std::uint64_t>(weft_read(WEFT_LEAST_TIMEOUT), 1)),
+      most_timeout_(std::max<std::uint64_t>(weft_read(WEFT_MOST_TIMEOUT), least_timeout_)),
       rails_(policy_.is_multihomed ? setting(WEFT_INTERFACES) : 1) {
   // A third of the pool is for chunks, however their sizes come, and the rest for ports and peers.
   most_units_ = pool_.sure_units() / 6;
@@ -65,7 +66,7 @@ Association& Transport::association_with(std::int32_t peer) {
   association.rails = static_cast<std::uint8_t>(by_link ? 1 : rails_);
   association.paths = static_cast<Path*>(pool_.carve(association.rails * sizeof(Path)));
   for (unsigned rail = 0; rail < association.rails; ++rail)
-    new (&association.paths[rail]) Path{.timeout = 2 * least_timeout_};
+    new (&association.paths[rail]) Path{.timeout = bounded(2 * least_timeout_)};
   if (policy_.has_streams) {
     association.stream_ends =
         static_cast<std::uint32_t*>(pool_.carve(2 * sizeof(std::uint32_t) * streams_));
@@ -143,6 +144,12 @@ void Transport::set_timer(Association& association, std::uint64_t& timer, std::u
   timer = weft_clock() + delay;
   next_deadline_ = std::min(next_deadline_, timer);
   timed_.add(association);
+}
+
+// Time-outs on all rails count against the peer, so they lengthen the wait on all. Otherwise a peer
+// that is only slow would be given up much sooner on several rails than on one.
+std::uint64_t Transport::timeout_on(const Association& association, const Path& path) const {
+  return std::max(path.timeout, association.backoff);
 }
 
 // Returns whether any is still running.

@@ -4,6 +4,7 @@
 
 #include <weft/transport.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -74,10 +75,14 @@ class Transport : public messaging::Driver {
 
   // transport.cpp
   std::uint64_t ack_delay() const { return least_timeout_ / 4; }
+  std::uint64_t bounded(std::uint64_t timeout) const {
+    return std::clamp(timeout, least_timeout_, most_timeout_);
+  }
   Association& association_with(std::int32_t peer);
   Chunk& make_chunk(std::size_t bytes, std::size_t& units);
   void free_chunk(Chunk& chunk, std::size_t& units);
   void set_timer(Association& association, std::uint64_t& timer, std::uint64_t delay);
+  std::uint64_t timeout_on(const Association& association, const Path& path) const;
   bool check_timers(Association& association);
 
   // sending.cpp
@@ -96,12 +101,14 @@ class Transport : public messaging::Driver {
   void take_ack(Association& association, const Acknowledgement& ack, unsigned rail);
   void remove_acknowledged(Association& association, const Acknowledgement& ack, News* news,
                            Chunks* fresh);
+  void end_backoff(Association& association, Path& path);
   void update_path(Association& association, Path& path, const News& news, bool advanced);
   void count_misses(Association& association, const Acknowledgement& ack,
                     const Chunks* fresh) const;
   static void mark_for_resending(Association& association, Chunk& chunk, Chunk::State why);
   void time_out(Association& association, unsigned rail);
   void note_silence(Association& association, Path& path);
+  void give_up(Association& association);
 
   // receiving.cpp
   void take_frame(Association& association, Header& frame, unsigned rail);
@@ -124,7 +131,7 @@ class Transport : public messaging::Driver {
   messaging::Pool& pool_;
   Policy policy_;
   std::uint32_t streams_, retries_, path_retries_;
-  std::uint64_t least_timeout_;
+  std::uint64_t least_timeout_, most_timeout_;
   unsigned rails_;
   Port* ports_[WEFT_MOST_INTERFACES] = {};
   std::size_t chunk_bytes_ = most_fragment_bytes;
