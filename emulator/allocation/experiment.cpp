@@ -17,7 +17,9 @@ void sort_largest_first(Batch& batch) {
   std::ranges::stable_sort(batch, std::greater(), &JobQueue::Entry::dimension);
 }
 
-double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+std::optional<double> ratio(double part, double whole) {
+  return whole == 0 ? std::nullopt : std::optional(part / whole);
+}
 
 struct Trial {
   Outcome outcome;
@@ -49,11 +51,11 @@ Outcome measure(const std::function<Trial()>& run_trial) {
   std::uint64_t total = 0;
   const auto worst_of = [&total, overhead = clock_overhead()](
                             const std::vector<std::chrono::nanoseconds>& times) {
-    std::uint64_t worst = 0;
+    std::optional<double> worst;
     for (const std::chrono::nanoseconds time : times) {
       const auto net = static_cast<std::uint64_t>((std::max(time, overhead) - overhead).count());
       total += net;
-      worst = std::max(worst, net);
+      worst = std::max(worst.value_or(0), static_cast<double>(net));
     }
     return worst;
   };
@@ -95,7 +97,8 @@ class Survey {
     outcome.migrated_nodes = cube_.migrated_nodes();
     outcome.utilisation = ratio(node_time_, time_ * working_nodes_);
     outcome.fragmentation = ratio(shortfalls_, samples_);
-    outcome.recognised = 1 - ratio(missed_shares_, samples_with_room_);
+    if (const auto missed = ratio(missed_shares_, samples_with_room_))
+      outcome.recognised = 1 - *missed;
     return outcome;
   }
 
@@ -111,13 +114,12 @@ class Survey {
 
     unsigned largest = 0;
     while (free.find(largest + 1)) ++largest;
-    shortfalls_ += 1 - ratio(1U << largest, std::bit_floor(allocator.free_nodes()));
+    shortfalls_ += 1 - static_cast<double>(1U << largest) / std::bit_floor(allocator.free_nodes());
     ++samples_;
     if (wanted > largest) return;
     ++samples_with_room_;
     if (const auto seen = allocator.recognised(wanted))
-      missed_shares_ +=
-          1 - ratio(static_cast<double>(*seen), static_cast<double>(free.count(wanted)));
+      missed_shares_ += 1 - static_cast<double>(*seen) / static_cast<double>(free.count(wanted));
   }
 
   const SharedCube& cube_;
@@ -175,7 +177,7 @@ class QueueExperiment {
     while (const auto start = queue_.start_next()) {
       const double wait = timeline_.now() - arrivals_[start->job];
       total_wait_ += wait;
-      longest_wait_ = std::max(longest_wait_, wait);
+      longest_wait_ = std::max(longest_wait_.value_or(0), wait);
       timeline_.start(start->job);
     }
   }
@@ -187,7 +189,8 @@ class QueueExperiment {
   Survey survey_;
   Batch batch_;
   std::vector<double> arrivals_;
-  double total_wait_ = 0, longest_wait_ = 0;
+  double total_wait_ = 0;
+  std::optional<double> longest_wait_;
   std::uint64_t rejected_ = 0;
 };
 

@@ -14,17 +14,18 @@ namespace weft::allocation {
 
 /// In seconds.
 struct QueueResult {
-  double mean_wait = 0, longest_wait = 0;
-  double total_time = 0;  ///< From the first arrival to the last release.
+  std::optional<double> mean_wait, longest_wait;  ///< None if no job started.
+  double total_time = 0;                          ///< From the first arrival to the last release.
 };
 
 /// The host's time in the allocator, in nanoseconds. Nothing else in an outcome depends on the
 /// host.
 struct Speed {
-  double mean_request = 0;  ///< With its refused tries and its release.
-  std::uint64_t worst_allocation = 0, worst_release = 0;
+  std::optional<double> mean_request;  ///< With its refused tries and its release.
+  std::optional<double> worst_allocation, worst_release;
 };
 
+/// A figure is absent if there was nothing to measure it on.
 struct Outcome {
   std::string strategy;
   std::uint64_t requests = 0;
@@ -32,11 +33,11 @@ struct Outcome {
   std::uint64_t rejected = 0;  ///< Those that failed nodes leave no room for, ever.
   std::uint64_t migrations = 0, migrated_nodes = 0;
   /// The share of the working nodes in use: over time or, for a script, over its lines.
-  double utilisation = 0;
+  std::optional<double> utilisation;
   /// By what share the largest free subcube falls short of what the free nodes could form.
-  double fragmentation = 0;
+  std::optional<double> fragmentation;
   /// The share of the free subcubes, of the dimension asked for, that the strategy can see.
-  double recognised = 1;
+  std::optional<double> recognised;
   Speed speed;
   std::optional<QueueResult> queue;          ///< Not for a script.
   std::optional<std::vector<Grant>> grants;  ///< For a script: one for each request.

@@ -54,12 +54,9 @@ class Reader {
   void free(std::size_t line, std::string_view name) {
     const auto known = uses_.find(name);
     if (known == uses_.end()) {
-      throw sim::InputError(fmt::format(
-          "unknown name '{}'; {}", excerpt(name),
-          script.names.empty()
-              ? "no alloc line comes before this"
-              : fmt::format("did you mean '{}'?",
-                            excerpt(script.names[sim::nearest_name(name, script.names)]))));
+      throw sim::InputError(
+          fmt::format("unknown name '{}'{}", excerpt(name),
+                      sim::suggestion(name, script.names, "; no alloc line before this has it")));
     }
     Use& use = known->second;
     if (use.freed) {

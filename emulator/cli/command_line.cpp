@@ -13,6 +13,9 @@
 #include "cli/manual.hpp"
 #include "cli/output.hpp"
 #include "cli/processes.hpp"
+#include "cli/spelling.hpp"
+#include "cli/streams.hpp"
+#include "cli/watchdog.hpp"
 #include "report/run_report.hpp"
 #include "sim/error.hpp"
 #include "sim/names.hpp"
@@ -23,19 +26,6 @@ namespace {
 constexpr int refused_status = 125;
 
 using Words = std::vector<std::string>;
-
-const Option* find_option(const Syntax& syntax, const std::string& name) {
-  Words known{"--help", "-h"};
-  if (std::ranges::count(known, name) != 0) return nullptr;
-  for (const Option& option : syntax.options) {
-    for (const std::string& spelling : sim::split(option.names, ',')) {
-      if (spelling == name) return &option;
-      known.push_back(spelling);
-    }
-  }
-  throw sim::InputError(fmt::format("'weft {}' has no option {}; did you mean {}?", syntax.name,
-                                    name, known[sim::nearest_name(name, known)]));
-}
 
 /// Moves the operands out of `words`. CLI11 would read meaning into a program's own arguments.
 Words take_operands(const Syntax& syntax, Words& words) {
@@ -48,6 +38,7 @@ Words take_operands(const Syntax& syntax, Words& words) {
     } else if (*word == "--") {
       options_ended = true;
     } else {
+      *word = own_spelling(syntax, *word);
       const std::string name = word->substr(0, word->starts_with("--") ? word->find('=') : 2);
       const Option* option = find_option(syntax, name);
       options.push_back(*word);
@@ -99,8 +90,9 @@ int run_one(Command& command, const Syntax& syntax, Words words) {
     return 0;
   }
   if (syntax.operands.empty() && !operands.empty())
-    throw sim::InputError(
-        fmt::format("'weft {}' takes only options, not '{}'", syntax.name, operands.front()));
+    throw sim::InputError(fmt::format("'weft {}' takes only options, not '{}'{}", syntax.name,
+                                      operands.front(),
+                                      advice_on_operand(syntax, operands.front())));
   if (!syntax.operands.empty() && !syntax.operands.starts_with('[') && operands.empty())
     throw sim::InputError(fmt::format("usage: weft {} [OPTIONS] {}", syntax.name, syntax.operands));
   return command.run(operands);
@@ -109,7 +101,7 @@ int run_one(Command& command, const Syntax& syntax, Words words) {
 std::optional<std::string> text_about_weft(const std::string& word,
                                            const std::vector<Syntax>& commands,
                                            const machine::Home& home) {
-  if (word == "--version") return "weft " WEFT_VERSION "\n";
+  if (word == "--version" || word == "-V" || word == "version") return "weft " WEFT_VERSION "\n";
   if (word == "--help" || word == "-h" || word == "help") return overview(commands);
   if (word == "--man") return manual_page(commands, WEFT_VERSION);
   if (word == "--completion") return bash_completion(commands, home);
@@ -132,6 +124,10 @@ int dispatch(Words words, const machine::Home& home, sim::Cluster& cluster) {
     print(*text);
     return 0;
   }
+  if (words.front().starts_with("-n") || words.front().find('/') != std::string::npos) {
+    throw sim::InputError(
+        fmt::format("a command comes first; did you mean 'weft run {}'?", fmt::join(words, " ")));
+  }
   const std::size_t index = sim::find_name("command", words.front(), names);
   if (!cluster.is_first() && !commands[index]->spreads()) return 0;
   commands[index]->settle(home, cluster);
@@ -141,6 +137,7 @@ int dispatch(Words words, const machine::Home& home, sim::Cluster& cluster) {
 void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe or a size limit is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
+  make_output_stoppable();
   rlimit files{};  // Every node may have files open.
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
@@ -158,7 +155,7 @@ int run_command_line(int argc, const char* const* argv, const machine::Home& hom
     const int status = dispatch({argv + 1, argv + argc}, home, cluster);
     flush_output();
     cluster.finish();
-    return status;
+    return status == 0 && output_was_dropped() ? stop_status() : status;
   } catch (const std::bad_alloc&) {
     problem = "the host is out of memory";
   } catch (const std::exception& error) {

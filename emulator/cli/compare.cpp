@@ -5,7 +5,9 @@
 #include "cli/output.hpp"
 #include "cli/page_output.hpp"
 #include "cli/program_options.hpp"
+#include "cli/streams.hpp"
 #include "cli/terminal.hpp"
+#include "cli/watchdog.hpp"
 #include "machine/study.hpp"
 #include "node/interfaces/designs.hpp"
 #include "report/comparison.hpp"
@@ -21,7 +23,7 @@ namespace {
 int report_failures(const std::vector<machine::Case>& cases) {
   int status = 0;
   for (const machine::Case& run : cases) {
-    if (run.result.exit_status == 0) continue;
+    if (run.result.exit_status == 0 || (status != 0 && !run.has_started())) continue;
     std::string name;
     for (const auto& [key, value] : run.varied) name += fmt::format("{}={} ", key, value);
     if (status == 0) {
@@ -82,13 +84,15 @@ class Compare final : public Command {
     program_.run.surroundings.terminal.read = read_standard_input;
     program_.run.cluster = &cluster();
     ProgressLine progress;
-    catch_interrupt();
+    program_.run.stop = stop_token();
+    start_watchdog();
     machine::run_study(cases, program_.workload, home(), program_.run,
                        machine_.threads.value_or(cluster().size() > 1 ? 1 : sim::usable_cores()),
                        [&](std::size_t finished) {
                          progress.show(fmt::format("{} of {} cases done", finished, cases.size()));
-                         return !interrupted();
+                         return true;
                        });
+    for (machine::Case& run : cases) explain_stop(run.result);
   }
 
   MachineOptions machine_;

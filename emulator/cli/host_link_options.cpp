@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/terminal.hpp"
+#include "cli/watchdog.hpp"
 #include "sim/error.hpp"
 
 namespace weft::cli {

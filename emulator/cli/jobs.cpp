@@ -8,6 +8,7 @@
 #include "cli/page_output.hpp"
 #include "cli/program_options.hpp"
 #include "cli/terminal.hpp"
+#include "cli/watchdog.hpp"
 #include "machine/jobs/job_run.hpp"
 #include "report/jobs_report.hpp"
 #include "report/run_report.hpp"
@@ -55,10 +56,11 @@ class Jobs final : public Command {
       throw sim::InputError(
           fmt::format("'weft jobs' takes one job file, but '{}' is a second", operands[1]));
     options_.threads = machine_.threads;
+    options_.stop = stop_token();
     options_.on_progress = [this](sim::Time time) {
       flush_output();
       progress_.show(sim::format_rounded(time, sim::Unit::picoseconds) + " emulated");
-      return !interrupted();
+      return true;
     };
     machine::JobRun jobs(machine_.describe(home()), operands.front(), strategy_, home(), options_);
 
@@ -67,8 +69,9 @@ class Jobs final : public Command {
     if (report_) report.emplace(*report_, in_use);
     page_.open(home(), in_use);
 
-    catch_interrupt();
-    const machine::JobsResult result = jobs.run(std::bind_front(&Jobs::show, this));
+    start_watchdog();
+    machine::JobsResult result = jobs.run(std::bind_front(&Jobs::show, this));
+    for (machine::JobResult& job : result.jobs) explain_stop(job.result);
     progress_.clear();
     if (report) {
       report->write(report::jobs_json(result).pretty());
@@ -82,7 +85,7 @@ class Jobs final : public Command {
               ? report::jobs_sheet(result).csv()
               : "\n" + report::jobs_table(result).text() + "\n" + report::jobs_chart(result));
     flush_output();
-    return result.exit_status;
+    return result.exit_status();
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "cli/streams.hpp"
 #include "sim/error.hpp"
 
 namespace weft::cli {
@@ -34,7 +35,9 @@ OutputFile::OutputFile(Path path, std::vector<Path>& in_use) : name_(std::move(p
   is_stream_ = name_.string().starts_with("/dev/") && !name_.string().starts_with("/dev/shm/");
   is_stream_ |= fs::exists(name_, error) && !fs::is_regular_file(name_, error);
   if (is_stream_) {
-    check((file_ = std::fopen(name_.c_str(), "ae")) != nullptr);
+    const int descriptor = open(name_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    check(descriptor >= 0);
+    file_ = open_stoppable(descriptor);
     return;
   }
   target_ = fs::weakly_canonical(fs::absolute(name_, error), error);

@@ -7,7 +7,9 @@
 #include "cli/program_options.hpp"
 #include "cli/run_views.hpp"
 #include "cli/runner.hpp"
+#include "cli/streams.hpp"
 #include "cli/terminal.hpp"
+#include "cli/watchdog.hpp"
 #include "report/run_report.hpp"
 
 namespace weft::cli {
@@ -42,6 +44,8 @@ class Run final : public Command {
     if (debug_.gdb_port && host_link_.listens())
       throw sim::InputError("--host-link cannot go with --gdb; record it, and debug the replay");
     program_.run.host_link = host_link_.open(program_.workload, cluster());
+    // Under GDB, it is the session that ends the run.
+    if (!debug_.gdb_port) program_.run.stop = stop_token();
     connect_terminal();
     if (debug_.gdb_port && views_.wanted())
       throw sim::InputError("--html and --trace cannot go with --gdb");
@@ -56,8 +60,9 @@ class Run final : public Command {
       throw sim::InputError("--html and --trace need the whole run in one process; use --threads");
     views_.start(machine, program_.workload, home(), in_use);
 
-    catch_interrupt();
-    const machine::Result result = runner.run(in_use, gdb_operator());
+    start_watchdog();
+    machine::Result result = runner.run(in_use, gdb_operator());
+    explain_stop(result);
     progress_.clear();
     if (report) {
       report->write(report::run_json(result).pretty());

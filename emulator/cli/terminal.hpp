@@ -2,18 +2,9 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
-#include <span>
 #include <string>
 
 namespace weft::cli {
-
-/// Fills `into` unless the input ends. A person at a terminal is read a line at a time.
-std::size_t read_standard_input(std::span<std::byte> into);
-
-/// From now on, the first Ctrl-C only makes `interrupted` true. A second one ends the process.
-void catch_interrupt();
-bool interrupted();
 
 /// A line on standard error that is rewritten in place. It shows only on a terminal, and only once
 /// the work has taken a second.

@@ -6,8 +6,10 @@
 #include "cli/machine_options.hpp"
 #include "cli/output.hpp"
 #include "cli/page_output.hpp"
+#include "cli/watchdog.hpp"
 #include "machine/node_list.hpp"
 #include "network/traffic/load_study.hpp"
+#include "report/run_report.hpp"
 #include "report/traffic_page.hpp"
 #include "report/traffic_report.hpp"
 #include "sim/names.hpp"
@@ -72,7 +74,8 @@ class Traffic final : public Command {
       print(format_ == Format::json  ? report::traffic_json(result)
             : format_ == Format::csv ? report::traffic_csv(result)
                                      : report::traffic_text(result));
-      return warn_of_deadlock(result.points);
+      const int status = warn_of_deadlock(result.points);
+      return result.interrupted() ? warn_of_stop() : status;
     } catch (const sim::SettingError& error) {
       throw description.locate(error);
     }
@@ -92,10 +95,14 @@ class Traffic final : public Command {
         warmup_,
         cycles_,
         sim::choose_threads(machine_.threads, topology.nodes(), cluster()),
-        &cluster()};
+        &cluster(),
+        stop_token()};
+    start_watchdog();
     result.pattern = pattern.name();
     if (search_) result.points = study.search_saturation();
-    for (const double load : loads_) result.points.push_back(study.measure(load));
+    for (const double load : loads_) {
+      if (result.points.emplace_back(study.measure(load)).interrupted) break;
+    }
     return result;
   }
 
@@ -113,6 +120,12 @@ class Traffic final : public Command {
     }
     for (const network::NodeId target : pattern.permutation())
       routing.permutation.push_back(std::to_string(target));
+  }
+
+  static int warn_of_stop() {
+    flush_output();
+    fmt::print(stderr, "{}", report::as_diagnostic("interrupted" + stop_cause()));
+    return stop_status();
   }
 
   static int warn_of_deadlock(const std::vector<network::LoadPoint>& points) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "machine/machine_file.hpp"
+#include "machine/other_names.hpp"
 #include "network/topology/registry.hpp"
 #include "sim/names.hpp"
 
@@ -34,7 +36,13 @@ void assign(const sim::Parameter& parameter, const Setting& setting) {
       throw sim::InputError(fmt::format("takes one value ({}), not a list", parameter.values));
     if (setting.values.empty())
       throw sim::InputError(fmt::format("needs a value ({})", parameter.values));
-    return parameter.parse(setting.values.front());
+    try {
+      return parameter.parse(own_value(parameter.key, setting.values.front()));
+    } catch (const sim::AmbiguousSize& size) {
+      // The format of machine files has it that "64 Mb" is bytes.
+      if (!setting.from_file) throw;
+      return parameter.parse(size.in_bytes());
+    }
   }
   parameter.list->clear();
   for (const std::string& value : setting.values) {
@@ -44,6 +52,22 @@ void assign(const sim::Parameter& parameter, const Setting& setting) {
 }
 
 }  // namespace
+
+bool is_size_key(std::string_view key) { return sim::folded(key) == "nodes"; }
+
+void put_size_last(std::vector<Setting>& settings) {
+  std::ranges::stable_partition(settings, std::not_fn(is_size_key), &Setting::key);
+}
+
+const sim::Parameter& find_key(const sim::Parameters& parameters, std::string_view key) {
+  try {
+    return parameters.find(key);
+  } catch (const sim::InputError&) {
+    const std::optional<std::string_view> advice = advice_on_key(key);
+    if (!advice) throw;
+    throw sim::InputError(fmt::format("unknown key '{}'; {}", key, *advice));
+  }
+}
 
 void Description::choose_from(const Home& home) {
   network.topology.registry = home.topologies;
@@ -64,9 +88,15 @@ sim::Parameters Description::parameters() {
 void Description::apply(const std::vector<Setting>& settings) {
   const sim::Parameters all = parameters();
   for (const Setting& setting : settings) {
+    if (is_size_key(setting.key)) {
+      if (setting.is_list || setting.values.empty())
+        throw sim::InputError(fmt::format("{}: nodes: takes one number", setting.place));
+      resize(setting.values.front(), setting.place + ": nodes:");
+      continue;
+    }
     std::string context = setting.place;
     try {
-      const sim::Parameter& parameter = all.find(setting.key);
+      const sim::Parameter& parameter = find_key(all, setting.key);
       context += ": " + parameter.key;
       assign(parameter, setting);
       origins_[parameter.key] = {setting.place, setting.from_preset};
@@ -95,17 +125,17 @@ void Description::release_dependents(const sim::Parameters& parameters, const st
   }
 }
 
-void Description::resize(std::string_view nodes) {
+void Description::resize(std::string_view nodes, const std::string& place) {
   try {
     const std::uint64_t count = sim::parse_quantity(nodes, sim::Unit::count);
     if (count < 1 || count > sim::Sender::most_nodes) {
       throw sim::InputError(fmt::format("a machine has 1 to {} nodes", sim::Sender::most_nodes));
     }
     network.topology.spec = network::resized(network.topology, static_cast<std::uint32_t>(count));
-    origins_["topology"] = {fmt::format("-n {}", nodes), false};
+    origins_["topology"] = {fmt::format("{} {}", place, nodes), false};
     size_is_given_ = true;
   } catch (const sim::InputError& error) {
-    throw sim::InputError(fmt::format("-n {}: {}", nodes, error.what()));
+    throw sim::InputError(fmt::format("{} {}: {}", place, nodes, error.what()));
   }
 }
 
@@ -137,7 +167,11 @@ Description describe(const MachineChoice& choice, const Home& home) {
       description.network.topology.links.clear();
     description.apply({{.key = "topology", .values = {*choice.topology}, .place = "-t"}});
   }
-  description.apply(choice.settings);
+  std::vector<Setting> settings;
+  for (const Setting& setting : choice.settings)
+    std::ranges::move(expand_setting(setting, home), std::back_inserter(settings));
+  put_size_last(settings);
+  description.apply(settings);
   if (choice.nodes) description.resize(*choice.nodes);
   return description;
 }

@@ -41,7 +41,15 @@ struct Setting {
   bool is_list = false;
   std::string place;  ///< "big.yaml:12" or "--set".
   bool from_preset = false;
+  bool from_file = false;
 };
+
+/// Whether it is `nodes`, which resizes the topology, as -n does, and has no field of its own.
+bool is_size_key(std::string_view key);
+/// Lets `nodes` apply to the topology that is set beside it, whichever comes first.
+void put_size_last(std::vector<Setting>& settings);
+/// One of a description's `parameters`. Throws an InputError that says what to write instead.
+const sim::Parameter& find_key(const sim::Parameters& parameters, std::string_view key);
 
 class Description {
  public:
@@ -59,7 +67,7 @@ class Description {
 
   /// These throw an InputError that names the place.
   void apply(const std::vector<Setting>& settings);
-  void resize(std::string_view nodes);
+  void resize(std::string_view nodes, const std::string& place = "-n");
   /// Checks the networks, and fills in every key that was left "auto". Programs need 2 lanes.
   Fabrics resolve_rails(unsigned lanes);
   /// The same, for those who use only rail 0.
@@ -99,7 +107,7 @@ class Description {
   std::string rail_interfaces_ = "one-each";
   std::array<network::Config, most_rails> rail_values_;  ///< Only keys in `origins_` count.
   std::vector<std::string> faults_;
-  bool size_is_given_ = false;  ///< By -n or -t.
+  bool size_is_given_ = false;  ///< By -n, -t or `nodes`.
   std::map<std::string, Origin> origins_;
 };
 

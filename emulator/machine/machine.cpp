@@ -162,6 +162,7 @@ Result Machine::run() {
 }
 
 Status Machine::run_to_end() {
+  const std::stop_callback halt(options_.stop, [this] { simulation_.halt(); });
   // The run goes in slices of emulated time, sized to take a tenth of a second or so.
   for (sim::Time slice = 10 * sim::microsecond;;) {
     const auto start = HostClock::now();
@@ -176,6 +177,10 @@ Status Machine::run_to_end() {
     if (paces.front().ended) {
       simulation_.run(lookahead());  // For as long as the news takes to spread.
       return Status::ok;
+    }
+    if (end == sim::Simulation::End::stopped) {
+      reached_ = std::ranges::max(sim::gather(cluster_, last_event()));
+      return Status::interrupted;
     }
     if (options_.host_link != nullptr && !serve_host_link(end)) return Status::interrupted;
     if (end == sim::Simulation::End::idle) return Status::deadlock;
@@ -198,12 +203,9 @@ void Machine::plug_in(HostLink& link) {
 
 bool Machine::serve_host_link(sim::Simulation::End& end) {
   const bool idle = end == sim::Simulation::End::idle;
-  sim::Time last_event = 0;
-  for (const auto& share : shares_)
-    last_event = std::max(last_event, share->rack->backplane().partition.now());
-  if (idle) reached_ = last_event;  // Emulated time stands still while the machine waits.
+  if (idle) reached_ = last_event();  // Emulated time stands still while the machine waits.
   const bool went_on = options_.host_link->exchange(
-      last_event + description_.node.host.latency, idle,
+      last_event() + description_.node.host.latency, idle,
       [this] { return !options_.on_progress || options_.on_progress(reached_); });
   end = simulation_.run(lookahead(), 0);  // Runs no event, but takes note of the new ones.
   return went_on;
@@ -211,6 +213,12 @@ bool Machine::serve_host_link(sim::Simulation::End& end) {
 
 void Machine::for_each_node(const std::function<void(const node::Node&)>& visit) const {
   for (const auto& share : shares_) std::ranges::for_each(share->rack->nodes(), visit);
+}
+
+sim::Time Machine::last_event() const {
+  sim::Time last = 0;
+  for (const auto& share : shares_) last = std::max(last, share->rack->backplane().partition.now());
+  return last;
 }
 
 sim::Time Machine::last_activity() const {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct RunOptions {
   node::Probe* probe = nullptr;  ///< With one, the machine runs on one thread.
   /// Called with the emulated time, several times a second. False interrupts the run.
   std::function<bool(sim::Time)> on_progress;
+  std::stop_token stop;  ///< Interrupts the run at once, from any thread.
 };
 
 /// An assembled machine with its software loaded. Any number can live in one process.
@@ -96,6 +98,7 @@ class Machine {
   bool serve_host_link(sim::Simulation::End& end);
   /// In this process.
   void for_each_node(const std::function<void(const node::Node&)>& visit) const;
+  sim::Time last_event() const;
   sim::Time last_activity() const;
   Result count(sim::Time time) const;
   Result collect(Status status);

@@ -37,9 +37,18 @@ class Reader {
     const YamlFile yaml(path, "machine file");
     Layer layer{yaml, is_preset};
     collect(layer, yaml.root(), "");
+    for (Setting& setting : layer.settings) setting.from_file = true;
+    put_size_last(layer.settings);
     if (layer.extends)
       read(layer.extends->values.front(), path.parent_path(), layer.extends->place);
     file_.settings.insert(file_.settings.end(), layer.settings.begin(), layer.settings.end());
+  }
+
+  std::vector<Setting> expand(const Setting& setting) const {
+    const YamlFile yaml = YamlFile::of_option(setting.place, setting.values.front());
+    Layer layer{yaml, false};
+    collect_value(layer, setting.key, yaml.root(), setting.place);
+    return layer.settings;
   }
 
   MachineFile take() { return std::move(file_); }
@@ -56,17 +65,25 @@ class Reader {
   std::pair<Path, bool> find(const std::string& name, const Path& directory,
                              const std::string& place) const {
     const std::vector<std::string> presets = preset_names(home_);
-    const auto preset = std::ranges::find(presets, sim::folded(name), sim::folded);
+    const auto preset_named = [&](const std::string& spelling) {
+      return std::ranges::find(presets, sim::folded(spelling), sim::folded);
+    };
+    auto preset = preset_named(name);
+    if (std::error_code error; preset == presets.end() && fs::exists(directory / name, error))
+      return {directory / name, false};
+    // As the makers spelled them: "nCUBE/2" and "SP/2".
+    std::string unslashed = name;
+    std::erase(unslashed, '/');
+    if (!name.starts_with('/')) preset = preset_named(unslashed);
     if (preset != presets.end()) return {home_.presets() / (*preset + ".yaml"), true};
-    std::error_code error;
-    if (fs::exists(directory / name, error)) return {directory / name, false};
     if (name.find_first_of("./") != std::string::npos) {
-      throw sim::InputError(
-          fmt::format("{}: there is no machine file {}", place, (directory / name).string()));
+      throw sim::InputError(fmt::format("{}: there is no machine file {}{}", place,
+                                        (directory / name).string(),
+                                        sim::suggestion(Path(name).stem().string(), presets)));
     }
-    throw sim::InputError(fmt::format(
-        "{}: there is no preset or file '{}'; did you mean '{}'? The presets are {}", place, name,
-        presets[sim::nearest_name(name, presets)], fmt::join(presets, ", ")));
+    throw sim::InputError(fmt::format("{}: there is no preset or file '{}'{} The presets are {}",
+                                      place, name, sim::suggestion(name, presets, "."),
+                                      fmt::join(presets, ", ")));
   }
 
   /// Only known sections are entered, so no nesting or alias can make this take long.
@@ -86,20 +103,28 @@ class Reader {
         throw sim::InputError(
             fmt::format("{}: {}: it is already set at {}", place, key, earlier->second));
       }
-      if (sim::folded(key) == "rails" && entry.second.IsSequence()) {
-        collect_rails(layer, entry.second, place);
-      } else if (is_section(key)) {
-        collect(layer, entry.second, key + ".");
-      } else if (sim::folded(key) == "extends") {
-        if (!entry.second.IsScalar())
-          throw sim::InputError(fmt::format("{}: extends: needs one preset or file", place));
+      if (sim::folded(key) != "extends") {
+        collect_value(layer, key, entry.second, place);
+      } else if (entry.second.IsScalar()) {
         layer.extends = Setting{.key = key, .values = {entry.second.Scalar()}, .place = place};
       } else {
-        check_known(key, place, entry.second.IsMap());
-        layer.settings.push_back({key, values_of(layer.yaml, entry.second),
-                                  entry.second.IsSequence(), place, layer.is_preset});
+        throw sim::InputError(fmt::format("{}: extends: needs one preset or file", place));
       }
     }
+  }
+
+  void collect_value(Layer& layer, const std::string& key, const YAML::Node& value,
+                     const std::string& place) const {
+    if (sim::folded(key) == "rails" && value.IsSequence())
+      return collect_rails(layer, value, place);
+    if (is_section(key)) return collect(layer, value, key + ".");
+    check_known(key, place, value.IsMap());
+    if (value.IsMap()) {
+      throw sim::InputError(fmt::format("{}: {}: takes {}, not keys of its own", place, key,
+                                        find_key(parameters_, key).values));
+    }
+    layer.settings.push_back(
+        {key, values_of(layer.yaml, value), value.IsSequence(), place, layer.is_preset});
   }
 
   /// A list stands for the sections 0, 1 and so on, and gives the count.
@@ -129,17 +154,18 @@ class Reader {
   }
 
   void check_known(const std::string& key, const std::string& place, bool opens_section) const {
+    if (is_size_key(key) && !opens_section) return;
     try {
-      parameters_.find(key);
+      find_key(parameters_, key);
     } catch (const sim::InputError& error) {
       std::vector<std::string> others{"extends"};
-      for (const sim::Parameter& parameter : parameters_.all())
-        others.push_back(parameter.key.substr(0, parameter.key.rfind('.')));
-      const std::string& nearest = others[sim::nearest_name(key, others)];
-      if (opens_section || (nearest == "extends" && sim::folded(key).starts_with("ex"))) {
-        throw sim::InputError(
-            fmt::format("{}: unknown key '{}'; did you mean '{}'?", place, key, nearest));
+      for (const sim::Parameter& parameter : parameters_.all()) {
+        const std::size_t dot = parameter.key.rfind('.');
+        if (opens_section && dot != std::string::npos)
+          others.push_back(parameter.key.substr(0, dot));
       }
+      if (const std::string advice = sim::suggestion(key, others); !advice.empty())
+        throw sim::InputError(fmt::format("{}: unknown key '{}'{}", place, key, advice));
       throw sim::InputError(fmt::format("{}: {}", place, error.what()));
     }
   }
@@ -156,6 +182,14 @@ MachineFile read_machine_file(const std::string& name, const Home& home) {
   Reader reader(home);
   reader.read(name, "", "-m");
   return reader.take();
+}
+
+std::vector<Setting> expand_setting(const Setting& setting, const Home& home) {
+  if (setting.is_list || setting.values.size() != 1) return {setting};
+  // Other text is taken as it stands, so that a '#' or a ': ' in it needs no quotes.
+  const std::string& text = setting.values.front();
+  if (text.find_first_of("[{\"'") != 0 && !text.starts_with("- ")) return {setting};
+  return Reader(home).expand(setting);
 }
 
 std::vector<std::string> preset_names(const Home& home) {

@@ -10,6 +10,7 @@
 #include <thread>
 #include <tuple>
 
+#include "network/topology/spec.hpp"
 #include "sim/gather.hpp"
 #include "sim/names.hpp"
 
@@ -23,21 +24,49 @@ struct Variation {
   std::vector<std::string> values;
 };
 
+/// Splits at the commas that are outside brackets, since a value may be a list or a map.
+std::vector<std::string> split_values(std::string text) {
+  int depth = 0;
+  for (char& letter : text) {
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
+    if (letter == ',' && depth == 0) letter = '\0';
+  }
+  return sim::split(text, '\0');
+}
+
 Variation parse_variation(const std::string& text) {
   const Setting setting = parse_setting(text, "--vary");
-  Variation variation{sim::folded(setting.key), sim::split(setting.values.front(), ',')};
-  if (variation.values.empty())
-    throw sim::InputError(fmt::format("--vary {}: give some values, as in KEY=A,B,C", text));
-  if (variation.key == "n") variation.key = "nodes";
+  Variation variation{sim::folded(setting.key), split_values(setting.values.front())};
+  if (variation.key == "n" || variation.key == "np") variation.key = "nodes";
   if (variation.key == "m" || variation.key == "preset" || variation.key == "extends")
     variation.key = "machine";
-  if (variation.key == "nodes" || variation.key == "machine") return variation;
-  try {
-    variation.key = Description().parameters().find(setting.key).key;
-  } catch (const sim::InputError& error) {
-    throw sim::InputError(
-        fmt::format("--vary: {} Besides the machine file's keys, there are 'nodes' and 'machine'",
-                    error.what()));
+  bool takes_list = false;
+  if (variation.key != "nodes" && variation.key != "machine") {
+    try {
+      Description blank;
+      const sim::Parameters parameters = blank.parameters();
+      const sim::Parameter& parameter = find_key(parameters, setting.key);
+      variation.key = parameter.key;
+      takes_list = parameter.list != nullptr;
+    } catch (const sim::InputError& error) {
+      throw sim::InputError(fmt::format(
+          "--vary: {}\n  Besides the machine file's keys, there are 'nodes' and 'machine'",
+          error.what()));
+    }
+  }
+  // The values may be written as a list themselves.
+  if (const std::string all = setting.values.front();
+      !takes_list && variation.values.size() == 1 && all.starts_with('[') && all.ends_with(']'))
+    variation.values = split_values(all.substr(1, all.size() - 2));
+  if (variation.values.empty())
+    throw sim::InputError(fmt::format("--vary {}: give some values, as in KEY=A,B,C", text));
+  const auto is_number = [](const std::string& value) {
+    return network::parse_number(value).has_value();
+  };
+  if (variation.key == "topology" && std::ranges::any_of(variation.values, is_number)) {
+    throw sim::InputError(fmt::format(
+        "--vary {}: commas part whole topologies here, as in torus:4x4,torus:8x8", text));
   }
   return variation;
 }
@@ -93,6 +122,11 @@ struct Study {
 
   void run_case(Case& run, decltype(host::Terminal::read) read,
                 std::function<void()> before_change) {
+    if (options.stop.stop_requested()) {
+      run.result.conclude(Status::interrupted, {}, {});
+      run.result.message = "interrupted before it started";
+      return;
+    }
     RunOptions own = options;
     own.cluster = nullptr;
     run.output_tail.clear();

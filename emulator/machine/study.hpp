@@ -18,6 +18,9 @@ struct Case {
   Description description;
   Result result = {};
   std::string output_tail = {};  ///< The end of what the program wrote.
+
+  /// If the study was interrupted before, the result has nothing but its status.
+  bool has_started() const { return result.nodes != 0; }
 };
 
 /// A case for each combination of `variations`, which are "KEY=A,B,C". Besides the machine file's

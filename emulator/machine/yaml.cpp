@@ -82,6 +82,16 @@ YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : n
   const std::string content = with_plain_blanks(sim::read_file(path, what, most_bytes));
   if (sim::trimmed(content).empty())
     throw sim::InputError(fmt::format("the {} {} is empty", what, name_));
+  load(content, what);
+}
+
+YamlFile YamlFile::of_option(const std::string& option, const std::string& text) {
+  YamlFile yaml(option);
+  yaml.load(with_plain_blanks(text), "value");
+  return yaml;
+}
+
+void YamlFile::load(const std::string& content, std::string_view what) {
   try {
     const SizeCheck check(name_, content);
     std::vector<YAML::Node> documents = YAML::LoadAll(content);
@@ -92,14 +102,15 @@ YamlFile::YamlFile(const std::filesystem::path& path, std::string_view what) : n
     if (!documents.empty()) root_.reset(documents.front());
   } catch (const YAML::Exception& error) {
     const bool tabbed = content.find("\n\t") != std::string::npos;
-    throw sim::InputError(fmt::format("{}:{}: this is not valid YAML: {}{}", name_,
-                                      error.mark.line + 1, error.msg,
-                                      tabbed ? "; indent with spaces, not tabs" : ""));
+    throw sim::InputError(fmt::format("{}: this is not valid YAML: {}{}", place(error.mark),
+                                      error.msg, tabbed ? "; indent with spaces, not tabs" : ""));
   }
 }
 
-std::string YamlFile::place(const YAML::Node& node) const {
-  return fmt::format("{}:{}", name_, node.Mark().line + 1);
+std::string YamlFile::place(const YAML::Node& node) const { return place(node.Mark()); }
+
+std::string YamlFile::place(const YAML::Mark& mark) const {
+  return has_lines_ ? fmt::format("{}:{}", name_, mark.line + 1) : name_;
 }
 
 std::string YamlFile::text(const YAML::Node& node) const {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace weft::machine {
 
@@ -13,6 +14,8 @@ class YamlFile {
  public:
   /// `what` is the kind of file, for messages.
   YamlFile(const std::filesystem::path& path, std::string_view what);
+  /// The value of a command-line `option`, which is its only place.
+  static YamlFile of_option(const std::string& option, const std::string& text);
 
   const YAML::Node& root() const { return root_; }
   std::string place(const YAML::Node& node) const;
@@ -20,7 +23,13 @@ class YamlFile {
   std::string text(const YAML::Node& node) const;
 
  private:
+  explicit YamlFile(std::string option) : name_(std::move(option)), has_lines_(false) {}
+
+  void load(const std::string& content, std::string_view what);
+  std::string place(const YAML::Mark& mark) const;
+
   std::string name_;
+  bool has_lines_ = true;
   YAML::Node root_;
   mutable std::size_t text_read_ = 0;
 };

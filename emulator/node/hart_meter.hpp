@@ -22,9 +22,6 @@ class HartMeter {
   /// spread out, so that a short run has enough and a long one pays next to nothing.
   std::uint64_t next_sample() const { return sampled_ + 16 + sampled_ / 1024; }
 
-  /// The deadline that the hart would have if it were not sampled.
-  sim::Cycle stretch_end = 0;
-
  private:
   std::span<Observer* const> observers_;
   HartId hart_;

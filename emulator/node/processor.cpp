@@ -15,6 +15,9 @@ constexpr std::uint64_t external_line = 1 << isa::interrupt_line::external;
 constexpr std::uint64_t external_interrupt_cause =
     isa::cause::interrupt | isa::interrupt_line::external;
 constexpr unsigned first_argument_register = 10;
+/// However long a stretch, it looks this often whether the run has been halted. A hart can touch a
+/// new page of the host's memory every few cycles.
+constexpr sim::Cycle halt_check_cycles = 1 << 15;
 
 }  // namespace
 
@@ -110,10 +113,10 @@ void Processor::catch_up() {
 }
 
 void Processor::deadline_passed() {
-  if (!meter_) return catch_up();
-  meter_->sample(hart_.pc(), busy_cycles());
-  // A stop that is only for a sample shows the hart nothing, so it cannot change the run.
-  return hart_.cycle() < meter_->stretch_end ? set_sampling_deadline() : catch_up();
+  if (meter_) meter_->sample(hart_.pc(), busy_cycles());
+  // A stop before the stretch's end shows the hart nothing, so it cannot change the run.
+  const bool goes_on = hart_.cycle() < stretch_end_ && !node_.backplane().partition.is_halted();
+  return goes_on ? set_deadline() : catch_up();
 }
 
 void Processor::sleep() {
@@ -168,14 +171,14 @@ void Processor::begin_stretch() {
   hart_.set_interrupt_lines(interrupt_lines(cycle));
   // Stretches end on one grid for the whole machine, so computing harts become runnable together.
   const std::uint64_t quantum = node_.quantum(interrupt_mask_);
-  const sim::Cycle end = std::min({(cycle / quantum + 1) * quantum, next_timer(false), fails_at_});
-  if (!meter_) return hart_.set_deadline(end);
-  meter_->stretch_end = end;
-  set_sampling_deadline();
+  stretch_end_ = std::min({(cycle / quantum + 1) * quantum, next_timer(false), fails_at_});
+  set_deadline();
 }
 
-void Processor::set_sampling_deadline() {
-  hart_.set_deadline(std::min(meter_->stretch_end, slept_cycles_ + meter_->next_sample()));
+void Processor::set_deadline() {
+  sim::Cycle deadline = std::min(stretch_end_, hart_.cycle() + halt_check_cycles);
+  if (meter_) deadline = std::min(deadline, slept_cycles_ + meter_->next_sample());
+  hart_.set_deadline(deadline);
 }
 
 void Processor::show_activity(sim::Cycle delay) {

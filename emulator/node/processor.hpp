@@ -97,7 +97,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void count_communication(bool begins);
   /// Tells the meter what the hart does from `delay` cycles on.
   void show_activity(sim::Cycle delay = 0);
-  void set_sampling_deadline();
+  void set_deadline();
 
   Node& node_;
   std::uint8_t number_;
@@ -110,7 +110,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   sim::Cycle fails_at_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
-  sim::Cycle observed_at_ = 0;
+  sim::Cycle observed_at_ = 0, stretch_end_ = 0;
   PollPacer pacer_;
   std::uint64_t slept_cycles_ = 0;
   std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;

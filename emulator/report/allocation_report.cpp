@@ -18,13 +18,15 @@ enum class Kind { count, share, seconds, host_nanoseconds };
 struct Figure {
   std::string key, heading;
   Kind kind;
-  double value;
+  std::optional<double> value;
 };
 
 std::vector<Figure> figures_of(const Outcome& outcome) {
   std::vector<Figure> figures;
-  const auto add = [&](const char* key, const char* heading, Kind kind, auto value) {
-    figures.push_back({key, heading, kind, static_cast<double>(value)});
+  const auto add = [&](const char* key, const char* heading, Kind kind,
+                       std::optional<double> value) {
+    const bool is_whole = kind == Kind::count || kind == Kind::host_nanoseconds;
+    figures.push_back({key, heading, kind, value && is_whole ? std::round(*value) : value});
   };
   add("requests", "requests", Kind::count, outcome.requests);
   add("refusals", "refusals", Kind::count, outcome.refusals);
@@ -40,20 +42,19 @@ std::vector<Figure> figures_of(const Outcome& outcome) {
   add("moves", "moves", Kind::count, outcome.migrations);
   add("moved_nodes", "moved nodes", Kind::count, outcome.migrated_nodes);
   const allocation::Speed& speed = outcome.speed;
-  add("mean_request_ns", "mean request", Kind::host_nanoseconds, std::round(speed.mean_request));
+  add("mean_request_ns", "mean request", Kind::host_nanoseconds, speed.mean_request);
   add("worst_allocation_ns", "worst allocation", Kind::host_nanoseconds, speed.worst_allocation);
   add("worst_release_ns", "worst release", Kind::host_nanoseconds, speed.worst_release);
   return figures;
 }
 
 std::string for_people(const Figure& figure) {
-  if (figure.kind == Kind::share) return fmt::format("{:.1f}%", 100 * figure.value);
+  if (!figure.value) return unmeasured;
+  const double value = *figure.value;
+  if (figure.kind == Kind::share) return fmt::format("{:.1f}%", 100 * value);
   if (figure.kind == Kind::seconds)
-    return fmt::format("{:.{}f} s", figure.value,
-                       figure.value < 10     ? 3
-                       : figure.value < 1000 ? 1
-                                             : 0);
-  const auto whole = static_cast<std::uint64_t>(figure.value);
+    return fmt::format("{:.{}f} s", value, value < 10 ? 3 : value < 1000 ? 1 : 0);
+  const auto whole = static_cast<std::uint64_t>(value);
   return figure.kind == Kind::count ? grouped(whole)
                                     : sim::format_rounded(1000 * whole, sim::Unit::picoseconds);
 }
@@ -74,8 +75,8 @@ Json outcome_json(const Outcome& outcome) {
   for (const Figure& figure : figures_of(outcome)) {
     const bool is_whole = figure.kind == Kind::count || figure.kind == Kind::host_nanoseconds;
     (figure.kind == Kind::host_nanoseconds ? host : result)
-        .set(figure.key,
-             is_whole ? Json(static_cast<std::uint64_t>(figure.value)) : Json(figure.value));
+        .set(figure.key, is_whole && figure.value ? Json(static_cast<std::uint64_t>(*figure.value))
+                                                  : Json(figure.value));
   }
   if (outcome.grants) {
     Json grants = Json::array();
@@ -98,9 +99,10 @@ BarChart bars_of(const AllocationStudy& study, std::size_t index) {
                  {},
                  {{first.heading, {}}}};
   for (const Outcome& outcome : study.outcomes) {
+    const std::optional<double> value = figures_of(outcome)[index].value;
+    if (!value) continue;
     chart.labels.push_back(outcome.strategy);
-    chart.series.front().values.push_back(figures_of(outcome)[index].value *
-                                          (is_host_time ? 1000 : 1));
+    chart.series.front().values.push_back(*value * (is_host_time ? 1000 : 1));
   }
   return chart;
 }
@@ -149,8 +151,9 @@ Table grants_table(const AllocationStudy& study) {
 Table allocation_sheet(const AllocationStudy& study) {
   Table table(row_of("strategy", study.outcomes.front(), &Figure::key));
   for (const Outcome& outcome : study.outcomes) {
-    table.add(row_of(outcome.strategy, outcome,
-                     [](const Figure& figure) { return fmt::to_string(figure.value); }));
+    table.add(row_of(outcome.strategy, outcome, [](const Figure& figure) {
+      return figure.value ? fmt::to_string(*figure.value) : "";
+    }));
   }
   return table;
 }
@@ -175,7 +178,8 @@ Page allocation_page(const AllocationStudy& study) {
   const std::vector<Figure> figures = figures_of(study.outcomes.front());
   for (std::size_t index = 0; index < figures.size(); ++index) {
     const BarChart chart = bars_of(study, index);
-    if (figures[index].key != "requests" && std::ranges::max(chart.series.front().values) > 0)
+    if (figures[index].key != "requests" &&
+        std::ranges::any_of(chart.series.front().values, [](double value) { return value > 0; }))
       page.add({figures[index].heading}, chart);
   }
   if (!study.names.empty())

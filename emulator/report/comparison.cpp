@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "report/run_report.hpp"
+#include "report/scaling.hpp"
 #include "report/transport_report.hpp"
 #include "sim/quantity.hpp"
 
@@ -19,12 +20,6 @@ using Row = std::vector<std::string>;
 bool varies_nodes(const std::vector<Case>& cases) {
   return std::ranges::any_of(
       cases, [&](const Case& run) { return run.result.nodes != cases.front().result.nodes; });
-}
-
-bool differs_only_in_size(const Case& a, const Case& b) {
-  return std::ranges::equal(a.varied, b.varied, [](const auto& x, const auto& y) {
-    return x == y || sets_size(x.first);
-  });
 }
 
 /// The varied keys or their values, followed by `rest`.
@@ -48,24 +43,10 @@ void add_transport(std::vector<std::string>& row, const std::vector<Case>& cases
 
 }  // namespace
 
-bool sets_size(std::string_view key) { return key == "nodes" || key == "topology"; }
-
-std::optional<Scaling> scaling_of(const Case& run, const std::vector<Case>& cases) {
-  const Result* base = &run.result;
-  bool has_other_size = false;
-  for (const Case& other : cases) {
-    if (other.result.status != Status::ok || !differs_only_in_size(run, other)) continue;
-    has_other_size |= other.result.nodes != run.result.nodes;
-    if (other.result.nodes < base->nodes) base = &other.result;
-  }
-  if (run.result.status != Status::ok || !has_other_size) return {};
-  const double speedup = static_cast<double>(base->time) / static_cast<double>(run.result.time);
-  return Scaling{speedup, speedup * base->nodes / run.result.nodes};
-}
-
 Table comparison_table(const std::vector<Case>& cases) {
-  const bool scales = std::ranges::any_of(
-      cases, [&](const Case& run) { return scaling_of(run, cases).has_value(); });
+  const std::vector<std::optional<Scaling>> scalings = scalings_of(cases);
+  const bool scales =
+      std::ranges::any_of(scalings, [](const auto& scaling) { return scaling.has_value(); });
   const bool all_ok =
       std::ranges::all_of(cases, [](const Case& run) { return run.result.status == Status::ok; });
   Row headings{"time", "messages", "computing", "communicating", "waiting"};
@@ -74,16 +55,18 @@ Table comparison_table(const std::vector<Case>& cases) {
   if (!all_ok) headings.emplace_back("status");
 
   Table table(row_of(cases.front(), true, headings));
-  for (const Case& run : cases) {
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const Case& run = cases[index];
     const machine::CpuCycles& cpu = run.result.cpu;
     Row cells{sim::format_rounded(run.result.time, sim::Unit::picoseconds),
               grouped(run.result.messages), percent(cpu.computing, cpu.total()),
               percent(cpu.communicating, cpu.total()), percent(cpu.waiting, cpu.total())};
+    if (!run.has_started()) std::ranges::fill(cells, unmeasured);
     add_transport(cells, cases, &run, false);
     if (scales) {
-      const std::optional<Scaling> scaling = scaling_of(run, cases);
-      cells.push_back(scaling ? fmt::format("{:.2f}", scaling->speedup) : "-");
-      cells.push_back(scaling ? fmt::format("{:.1f}%", 100 * scaling->efficiency) : "-");
+      const std::optional<Scaling>& scaling = scalings[index];
+      cells.push_back(scaling ? fmt::format("{:.2f}", scaling->speedup) : unmeasured);
+      cells.push_back(scaling ? fmt::format("{:.1f}%", 100 * scaling->efficiency) : unmeasured);
     }
     if (!all_ok) cells.push_back(status_name(run.result.status));
     table.add(row_of(run, false, cells));
@@ -98,16 +81,18 @@ Table comparison_sheet(const std::vector<Case>& cases) {
   add_transport(headings, cases, nullptr, true);
   if (varies_nodes(cases)) headings.insert(headings.end(), {"speedup", "efficiency"});
   Table table(row_of(cases.front(), true, headings));
-  for (const Case& run : cases) {
+  const std::vector<std::optional<Scaling>> scalings = scalings_of(cases);
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const Case& run = cases[index];
     const Result& result = run.result;
     Row cells{status_name(result.status)};
     for (const std::uint64_t number :
          {result.time, result.instructions, result.messages, result.cpu.computing,
           result.cpu.communicating, result.cpu.waiting}) {
-      cells.push_back(std::to_string(number));
+      cells.push_back(run.has_started() ? std::to_string(number) : "");
     }
     add_transport(cells, cases, &run, true);
-    if (const auto scaling = scaling_of(run, cases))
+    if (const auto& scaling = scalings[index])
       cells.insert(cells.end(),
                    {fmt::to_string(scaling->speedup), fmt::to_string(scaling->efficiency)});
     cells.resize(headings.size());
@@ -118,12 +103,18 @@ Table comparison_sheet(const std::vector<Case>& cases) {
 
 Json comparison_json(const std::vector<Case>& cases) {
   Json runs = Json::array();
-  for (const Case& run : cases) {
-    Json varied = Json::object(), report = run_json(run.result);
+  const std::vector<std::optional<Scaling>> scalings = scalings_of(cases);
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const Case& run = cases[index];
+    Json varied = Json::object();
+    Json report = run.has_started() ? run_json(run.result) : unstarted_run_json(run.result);
     for (const auto& [key, value] : run.varied) varied.set(key, value);
     report.set("varied", std::move(varied));
-    if (const auto scaling = scaling_of(run, cases))
-      report.set("speedup", scaling->speedup).set("efficiency", scaling->efficiency);
+    if (const auto& scaling = scalings[index]) {
+      report.set("speedup", scaling->speedup)
+          .set("efficiency", scaling->efficiency)
+          .set("baseline_nodes", scaling->baseline_nodes);
+    }
     runs.push(std::move(report));
   }
   return Json::object({{"runs", runs}});

@@ -7,6 +7,7 @@
 
 #include "report/comparison.hpp"
 #include "report/run_report.hpp"
+#include "report/scaling.hpp"
 #include "sim/quantity.hpp"
 
 namespace weft::report {
@@ -18,23 +19,20 @@ using machine::Status;
 constexpr std::size_t most_failures_shown = 16;
 
 /// The varied values. Only a number needs its key beside it.
-std::string name_of(const Case& run, bool with_size = true) {
+std::string name_of(const Choices& choices) {
   std::vector<std::string> parts;
-  for (const auto& [key, value] : run.varied) {
-    if (!with_size && sets_size(key)) continue;
+  for (const auto& [key, value] : choices) {
     const bool is_number = value.find_first_of("0123456789") == 0;
     parts.push_back(is_number ? fmt::format("{} {}", key.substr(key.find('.') + 1), value) : value);
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::vector<std::string> labels_of(const std::vector<Case>& cases) {
-  std::vector<std::string> labels;
-  for (const Case& run : cases) {
-    const Status status = run.result.status;
-    labels.push_back(name_of(run) + (status == Status::ok ? "" : " (" + status_name(status) + ")"));
-  }
-  return labels;
+std::string name_of(const Case& run) { return name_of(run.varied); }
+
+std::string label_of(const Case& run) {
+  const Status status = run.result.status;
+  return name_of(run) + (status == Status::ok ? "" : " (" + status_name(status) + ")");
 }
 
 void add_figures(Page& page, const std::vector<Case>& cases) {
@@ -58,9 +56,11 @@ void add_figures(Page& page, const std::vector<Case>& cases) {
 
 BarChart time_bars(const std::vector<Case>& cases) {
   BarChart chart{{"emulated time", Axis::Unit::picoseconds},
-                 labels_of(cases),
+                 {},
                  {{"computing", {}}, {"communicating", {}}, {"waiting", {}}}};
   for (const Case& run : cases) {
+    if (!run.has_started()) continue;
+    chart.labels.push_back(label_of(run));
     const machine::CpuCycles& cpu = run.result.cpu;
     const double cycle_time = static_cast<double>(run.result.time) /
                               static_cast<double>(std::max<std::uint64_t>(cpu.total(), 1));
@@ -71,20 +71,38 @@ BarChart time_bars(const std::vector<Case>& cases) {
   return chart;
 }
 
-BarChart plain_bars(const std::vector<Case>& cases, const std::string& label,
-                    double (*measure)(const Result&)) {
-  BarChart chart{{label}, labels_of(cases), {{label, {}}}};
-  for (const Case& run : cases) chart.series.front().values.push_back(measure(run.result));
-  return chart;
+/// A bar for each case that has the figure, and no section if none has.
+void add_bars(Page& page, const Heading& heading, const std::vector<Case>& cases,
+              const std::string& label, std::optional<double> (*measure)(const Result&)) {
+  BarChart chart{{label}, {}, {{label, {}}}};
+  for (const Case& run : cases) {
+    const std::optional<double> value = measure(run.result);
+    if (!value) continue;
+    chart.labels.push_back(label_of(run));
+    chart.series.front().values.push_back(*value);
+  }
+  if (!chart.labels.empty()) page.add(heading, chart);
+}
+
+std::optional<double> cycles_per_message(const Result& result) {
+  if (result.messages == 0) return {};
+  return static_cast<double>(result.cpu.communicating) / static_cast<double>(result.messages);
+}
+
+std::optional<double> mean_latency(const Result& result) {
+  if (result.network.latency.count() == 0) return {};
+  return result.network.latency.mean();
 }
 
 /// A line for each design that ran at several sizes.
 LineChart scaling_lines(const std::vector<Case>& cases, Axis axis, double Scaling::*figure) {
   LineChart chart{{"nodes", Axis::Unit::number, true}, std::move(axis), {}};
-  for (const Case& run : cases) {
-    const std::optional<Scaling> scaling = scaling_of(run, cases);
+  const std::vector<std::optional<Scaling>> scalings = scalings_of(cases);
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const Case& run = cases[index];
+    const std::optional<Scaling>& scaling = scalings[index];
     if (!scaling) continue;
-    const std::string name = name_of(run, false);
+    const std::string name = name_of(family_of(run));
     auto series = std::ranges::find(chart.series, name, &LineChart::Series::name);
     if (series == chart.series.end()) series = chart.series.insert(series, {name, {}});
     series->points.push_back({static_cast<double>(run.result.nodes), (*scaling).*figure});
@@ -121,16 +139,13 @@ Page comparison_page(const std::vector<Case>& cases, std::string title) {
   page.add({"Time", "Each run is divided by what its CPUs did, on average.", true},
            time_bars(cases));
   add_scaling(page, cases);
-  page.add(
+  add_bars(
+      page,
       {"Cost of communication", "What the CPUs spent in the messaging library and interrupts."},
-      plain_bars(cases, "CPU cycles a message", [](const Result& result) {
-        return result.messages == 0 ? 0
-                                    : static_cast<double>(result.cpu.communicating) /
-                                          static_cast<double>(result.messages);
-      }));
-  page.add({"Packet latency", "The mean, from when a packet is sent until its tail has arrived."},
-           plain_bars(cases, "network cycles",
-                      [](const Result& result) { return result.network.latency.mean(); }));
+      cases, "CPU cycles a message", cycles_per_message);
+  add_bars(page,
+           {"Packet latency", "The mean, from when a packet is sent until its tail has arrived."},
+           cases, "network cycles", mean_latency);
   page.add({"Results", "", true}, comparison_table(cases));
   add_failures(page, cases);
   return page;

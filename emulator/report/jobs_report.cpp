@@ -17,9 +17,7 @@ using machine::JobsResult;
 
 std::string time_text(sim::Time time) { return sim::format_rounded(time, sim::Unit::picoseconds); }
 
-sim::Time wait_of(const JobResult& job) {
-  return std::max(job.place ? job.start : job.result.time, job.arrival) - job.arrival;
-}
+sim::Time wait_of(const JobResult& job) { return job.start - job.arrival; }
 sim::Time run_time_of(const JobResult& job) { return job.place ? job.result.time - job.start : 0; }
 
 double utilisation_of(const JobsResult& run) {
@@ -35,7 +33,9 @@ char letter_of(std::size_t job) {
 }
 
 Json job_json(const JobResult& job) {
-  const auto once_started = [&](Json value) { return job.place ? value : Json(); };
+  const auto once_started = [&](Json value) {
+    return measured_if(job.place.has_value(), std::move(value));
+  };
   return Json::object({{"name", job.name},
                        {"status", status_name(job.result.status)},
                        {"exit_status", job.result.exit_status},
@@ -45,10 +45,10 @@ Json job_json(const JobResult& job) {
                        {"arrival_ps", job.arrival},
                        {"start_ps", once_started(job.start)},
                        {"end_ps", once_started(job.result.time)},
-                       {"wait_ps", wait_of(job)},
-                       {"run_ps", run_time_of(job)},
-                       {"instructions", job.result.instructions},
-                       {"messages", job.result.messages},
+                       {"wait_ps", once_started(wait_of(job))},
+                       {"run_ps", once_started(run_time_of(job))},
+                       {"instructions", measured_if(job.is_counted, job.result.instructions)},
+                       {"messages", measured_if(job.is_counted, job.result.messages)},
                        {"output", job.output},
                        {"errors", job.errors}});
 }
@@ -62,10 +62,10 @@ Table jobs_table(const JobsResult& run) {
     table.add({{letter_of(index)},
                job.name,
                grouped(1U << job.dimension),
-               job.place ? subcube_text(*job.place, run.dimension) : "-",
+               job.place ? subcube_text(*job.place, run.dimension) : unmeasured,
                time_text(job.arrival),
-               time_text(wait_of(job)),
-               time_text(run_time_of(job)),
+               job.place ? time_text(wait_of(job)) : unmeasured,
+               job.place ? time_text(run_time_of(job)) : unmeasured,
                status_name(job.result.status)});
   }
   return table;
@@ -102,10 +102,14 @@ Table jobs_sheet(const JobsResult& run) {
                "instructions", "messages"});
   for (const JobResult& job : run.jobs) {
     using fmt::to_string;
-    table.add({job.name, status_name(job.result.status), to_string(job.result.exit_status),
-               to_string(job.dimension), to_string(job.arrival), to_string(wait_of(job)),
-               to_string(run_time_of(job)), to_string(job.result.instructions),
-               to_string(job.result.messages)});
+    const auto cell = [](bool is_measured, std::uint64_t value) {
+      return is_measured ? to_string(value) : "";
+    };
+    table.add(
+        {job.name, status_name(job.result.status), to_string(job.result.exit_status),
+         to_string(job.dimension), to_string(job.arrival),
+         cell(job.place.has_value(), wait_of(job)), cell(job.place.has_value(), run_time_of(job)),
+         cell(job.is_counted, job.result.instructions), cell(job.is_counted, job.result.messages)});
   }
   return table;
 }

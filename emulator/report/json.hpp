@@ -53,4 +53,9 @@ class Json {
   std::unique_ptr<Value> value_;
 };
 
+/// `value`, or null if it was not measured.
+inline Json measured_if(bool condition, Json value) {
+  return condition ? std::move(value) : Json();
+}
+
 }  // namespace weft::report

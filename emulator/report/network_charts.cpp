@@ -86,6 +86,7 @@ void add_link_loads(Page& page, const network::Fabric& fabric, const Statistics&
 }
 
 void add_latencies(Page& page, const network::Histogram& latency, const std::string& occasion) {
+  if (latency.count() == 0) return;
   const std::uint64_t width = latency.most() / most_latency_bins + 1;
   std::vector<std::uint64_t> counts(latency.most() / width + 1);
   for (const network::Histogram::Bin& bin : latency.bins()) counts[bin.least / width] += bin.count;

@@ -44,6 +44,7 @@ std::string run_summary(const machine::Result& result) {
 
 Json run_json(const machine::Result& result) {
   const network::Statistics& network = result.network;
+  const bool has_latency = network.latency.count() != 0;
   Json report = Json::object({
       {"format", format_version},
       {"status", status_name(result.status)},
@@ -59,13 +60,14 @@ Json run_json(const machine::Result& result) {
                             {"communicating_cycles", result.cpu.communicating},
                             {"waiting_cycles", result.cpu.waiting}})},
       {"coprocessor_busy_cycles", result.coprocessor_busy_cycles},
-      {"network", Json::object({{"packets", network.packets},
-                                {"flits", network.flits},
-                                {"hops", network.hops},
-                                {"discards", network.discards},
-                                {"deflections", network.deflections},
-                                {"mean_latency_cycles", network.latency.mean()},
-                                {"most_latency_cycles", network.latency.most()}})},
+      {"network",
+       Json::object({{"packets", network.packets},
+                     {"flits", network.flits},
+                     {"hops", network.hops},
+                     {"discards", network.discards},
+                     {"deflections", network.deflections},
+                     {"mean_latency_cycles", measured_if(has_latency, network.latency.mean())},
+                     {"most_latency_cycles", measured_if(has_latency, network.latency.most())}})},
       {"host", Json::object({{"engine", result.host.engine},
                              {"threads", result.host.threads},
                              {"processes", result.host.processes},
@@ -73,6 +75,13 @@ Json run_json(const machine::Result& result) {
   });
   add_transport_json(result, report);
   return report;
+}
+
+Json unstarted_run_json(const machine::Result& result) {
+  return Json::object({{"format", format_version},
+                       {"status", status_name(result.status)},
+                       {"exit_status", result.exit_status},
+                       {"message", result.message}});
 }
 
 }  // namespace weft::report

@@ -16,5 +16,7 @@ std::string as_diagnostic(const std::string& message);
 std::string run_summary(const machine::Result& result);
 
 Json run_json(const machine::Result& result);
+/// Only the status and the message, for a run that has no figures.
+Json unstarted_run_json(const machine::Result& result);
 
 }  // namespace weft::report

@@ -56,8 +56,8 @@ std::string Table::csv() const {
 std::string grouped(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
 
 std::string percent(std::uint64_t part, std::uint64_t whole) {
-  return fmt::format(
-      "{:.1f}%", whole == 0 ? 0.0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole));
+  if (whole == 0) return unmeasured;
+  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
 }  // namespace weft::report

@@ -6,6 +6,9 @@
 
 namespace weft::report {
 
+/// In a table for people. CSV has an empty cell, and JSON null.
+inline constexpr const char* unmeasured = "-";
+
 /// Rows of text under headings.
 class Table {
  public:
@@ -26,7 +29,7 @@ class Table {
 
 /// 1234567 as "1,234,567".
 std::string grouped(std::uint64_t number);
-/// "12.3%".
+/// "12.3%", or `unmeasured` if there is no whole.
 std::string percent(std::uint64_t part, std::uint64_t whole);
 
 }  // namespace weft::report

@@ -39,24 +39,17 @@ LineChart throughput_line(const std::vector<const LoadPoint*>& points) {
   return chart;
 }
 
-}  // namespace
-
-Page traffic_page(const TrafficResult& result) {
-  std::vector<const LoadPoint*> points;
-  for (const LoadPoint& point : result.points) points.push_back(&point);
-  std::ranges::stable_sort(points, {}, &LoadPoint::offered);
+/// `points` were all measured, and there is at least one.
+void add_measurements(Page& page, const TrafficResult& result,
+                      const std::vector<const LoadPoint*>& points) {
   const auto stable = std::find_if(points.rbegin(), points.rend(), std::mem_fn(&LoadPoint::stable));
   const LoadPoint& lightest = *points.front();
   const LoadPoint& detailed = stable != points.rend() ? **stable : lightest;
-
-  const network::Topology& topology = result.fabric->topology();
-  Page page(fmt::format("{} traffic on {}", result.pattern, topology.name()),
-            fmt::format("{} routing · {} cycles measured at each load",
-                        result.fabric->config().routing.name, grouped(result.cycles)));
-  page.add_figure("nodes", grouped(topology.nodes()));
-  page.add_figure(fmt::format("latency at load {:.3g}", lightest.offered),
-                  fmt::format("{:.1f} cycles", lightest.statistics.latency.mean()));
-  page.add_figure("mean hops", fmt::format("{:.2f}", lightest.mean_hops()));
+  if (lightest.statistics.packets != 0) {
+    page.add_figure(fmt::format("latency at load {:.3g}", lightest.offered),
+                    fmt::format("{:.1f} cycles", lightest.statistics.latency.mean()));
+    page.add_figure("mean hops", fmt::format("{:.2f}", lightest.mean_hops()));
+  }
   page.add_figure("highest stable load tried",
                   detailed.stable() ? fmt::format("{:.3g}", detailed.offered) : "none");
   page.add_figure(
@@ -64,11 +57,29 @@ Page traffic_page(const TrafficResult& result) {
       fmt::format("{:.3g}", std::ranges::max(points, {}, &LoadPoint::accepted)->accepted));
 
   const std::string hollow = "A hollow point is saturated or deadlocked.";
-  page.add({"Latency against load", hollow}, latency_lines(points));
+  if (const LineChart latency = latency_lines(points); !latency.series.front().points.empty())
+    page.add({"Latency against load", hollow}, latency);
   page.add({"Throughput", hollow}, throughput_line(points));
   const std::string occasion = fmt::format(" at {:.3g}", detailed.offered);
   add_link_loads(page, *result.fabric, detailed.statistics, result.cycles, occasion);
   add_latencies(page, detailed.statistics.latency, occasion);
+}
+
+}  // namespace
+
+Page traffic_page(const TrafficResult& result) {
+  std::vector<const LoadPoint*> points;
+  for (const LoadPoint& point : result.points) {
+    if (!point.interrupted) points.push_back(&point);
+  }
+  std::ranges::stable_sort(points, {}, &LoadPoint::offered);
+
+  const network::Topology& topology = result.fabric->topology();
+  Page page(fmt::format("{} traffic on {}", result.pattern, topology.name()),
+            fmt::format("{} routing · {} cycles measured at each load",
+                        result.fabric->config().routing.name, grouped(result.cycles)));
+  page.add_figure("nodes", grouped(topology.nodes()));
+  if (!points.empty()) add_measurements(page, result, points);
   page.add({"Results", "", true}, traffic_table(result));
   const auto stuck = std::ranges::find_if(points, [](auto* at) { return !at->deadlock.empty(); });
   if (stuck != points.end())

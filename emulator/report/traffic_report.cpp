@@ -29,12 +29,13 @@ double busiest(const TrafficResult& result, const LoadPoint& point) {
   return utilisation(result, flits);
 }
 
-double highest_stable_load(const TrafficResult& result) {
-  double load = 0;
+/// None if the search found none, or did not finish.
+std::optional<double> highest_stable_load(const TrafficResult& result) {
+  std::optional<double> load;
   for (const LoadPoint& point : result.points) {
-    if (point.stable()) load = std::max(load, point.offered);
+    if (point.stable()) load = std::max(load.value_or(0), point.offered);
   }
-  return load;
+  return result.interrupted() ? std::nullopt : load;
 }
 
 /// A figure of the delivered packets, of which there may be none.
@@ -43,18 +44,50 @@ std::optional<Value> measured(const LoadPoint& point, Value value) {
   return point.statistics.packets == 0 ? std::nullopt : std::optional(value);
 }
 
-std::vector<std::string> figures(const TrafficResult& result, const LoadPoint& point) {
+/// Any other figure, which a point lacks only if it was interrupted.
+template <class Value>
+std::optional<Value> counted(const LoadPoint& point, Value value) {
+  return point.interrupted ? std::nullopt : std::optional(value);
+}
+
+/// `blank` stands for what was not measured.
+std::vector<std::string> figures(const TrafficResult& result, const LoadPoint& point,
+                                 const std::string& blank) {
   const network::Histogram& latency = point.statistics.latency;
-  const auto shown = [&](const std::string& text) { return measured(point, text).value_or(""); };
+  const auto shown = [&](const std::string& text) { return measured(point, text).value_or(blank); };
   return {fmt::format("{:.4f}", point.offered),
-          fmt::format("{:.4f}", point.accepted),
+          counted(point, fmt::format("{:.4f}", point.accepted)).value_or(blank),
           shown(fmt::format("{:.2f}", latency.mean())),
           shown(fmt::to_string(latency.percentile(50))),
           shown(fmt::to_string(latency.percentile(90))),
           shown(fmt::to_string(latency.percentile(99))),
           shown(fmt::to_string(latency.most())),
           shown(fmt::format("{:.3f}", point.mean_hops())),
-          fmt::format("{:.3f}", busiest(result, point))};
+          counted(point, fmt::format("{:.3f}", busiest(result, point))).value_or(blank)};
+}
+
+struct PacketCount {
+  const char* heading;
+  std::uint64_t network::Statistics::*count;
+};
+
+/// Those that this network can have.
+std::vector<PacketCount> possible_counts(const network::Config& config) {
+  using network::Statistics;
+  std::vector<PacketCount> counts;
+  if (config.collision == network::Collision::discard)
+    counts.push_back({"discards", &Statistics::discards});
+  if (config.collision == network::Collision::deflect)
+    counts.push_back({"deflections", &Statistics::deflections});
+  if (config.loss > 0) counts.push_back({"lost", &Statistics::lost});
+  if (!config.failures.empty()) counts.push_back({"cut off", &Statistics::cut_off});
+  if (config.corruption > 0) counts.push_back({"corrupted", &Statistics::corrupted});
+  return counts;
+}
+
+const char* state_of(const LoadPoint& point) {
+  if (point.interrupted) return "interrupted";
+  return point.stable() ? "stable" : point.saturated ? "saturated" : "deadlock";
 }
 
 Table channel_table(const TrafficResult& result) {
@@ -74,19 +107,23 @@ Json point_json(const TrafficResult& result, const LoadPoint& point) {
   const network::Statistics& statistics = point.statistics;
   const network::Histogram& latency = statistics.latency;
   Json json = Json::object({{"offered", point.offered},
-                            {"accepted", point.accepted},
+                            {"accepted", counted(point, point.accepted)},
                             {"latency_cycles", measured(point, latency.mean())},
                             {"hops", measured(point, point.mean_hops())},
-                            {"saturated", point.saturated},
-                            {"deadlock", !point.deadlock.empty()},
+                            {"saturated", counted(point, point.saturated)},
+                            {"deadlock", counted(point, !point.deadlock.empty())},
                             {"latency_p50", measured(point, latency.percentile(50))},
                             {"latency_p90", measured(point, latency.percentile(90))},
                             {"latency_p99", measured(point, latency.percentile(99))},
                             {"latency_max", measured(point, latency.most())},
-                            {"busiest_channel", busiest(result, point)},
-                            {"packets", statistics.packets},
-                            {"discards", statistics.discards},
-                            {"deflections", statistics.deflections}});
+                            {"busiest_channel", counted(point, busiest(result, point))},
+                            {"packets", counted(point, statistics.packets)},
+                            {"discards", counted(point, statistics.discards)},
+                            {"deflections", counted(point, statistics.deflections)},
+                            {"lost_packets", counted(point, statistics.lost)},
+                            {"cut_off_packets", counted(point, statistics.cut_off)},
+                            {"corrupted_packets", counted(point, statistics.corrupted)}});
+  if (point.interrupted) json.set("interrupted", true);
   if (!point.deadlock.empty()) json.set("deadlock_cycle", point.deadlock);
   if (!result.with_channels) return json;
   Json channels = Json::array();
@@ -104,19 +141,17 @@ Json point_json(const TrafficResult& result, const LoadPoint& point) {
 }  // namespace
 
 Table traffic_table(const TrafficResult& result) {
-  const network::Collision collision = result.fabric->config().collision;
-  const bool discards = collision == network::Collision::discard;
-  const bool counts_collisions = discards || collision == network::Collision::deflect;
+  const std::vector<PacketCount> counts = possible_counts(result.fabric->config());
   std::vector<std::string> headings{"offered", "accepted", "latency", "p50",    "p90",
                                     "p99",     "max",      "hops",    "busiest"};
-  if (counts_collisions) headings.emplace_back(discards ? "discards" : "deflections");
+  for (const PacketCount& count : counts) headings.emplace_back(count.heading);
   headings.emplace_back("state");
   Table table(headings);
   for (const LoadPoint& point : result.points) {
-    std::vector<std::string> row = figures(result, point);
-    if (counts_collisions)
-      row.push_back(grouped(point.statistics.discards + point.statistics.deflections));
-    row.emplace_back(point.stable() ? "stable" : point.saturated ? "saturated" : "deadlock");
+    std::vector<std::string> row = figures(result, point, unmeasured);
+    for (const PacketCount& count : counts)
+      row.push_back(counted(point, grouped(point.statistics.*count.count)).value_or(unmeasured));
+    row.emplace_back(state_of(point));
     table.add(std::move(row));
   }
   return table;
@@ -127,8 +162,11 @@ std::string traffic_text(const TrafficResult& result) {
       "{} traffic on {}, {} routing\nLoads in flits per node per cycle; latency in cycles\n\n{}",
       result.pattern, result.fabric->topology().name(), result.fabric->config().routing.name,
       traffic_table(result).text());
-  if (result.searched)
-    text += fmt::format("\nThe highest stable load is {:.3g}.\n", highest_stable_load(result));
+  if (result.searched && !result.interrupted()) {
+    const std::optional<double> load = highest_stable_load(result);
+    text += load ? fmt::format("\nThe highest stable load is {:.3g}.\n", *load)
+                 : "\nNo load that was tried is stable.\n";
+  }
   if (result.with_channels) text += "\n" + channel_table(result).text();
   return text;
 }
@@ -148,13 +186,16 @@ std::string traffic_csv(const TrafficResult& result) {
   if (result.with_channels) return channel_table(result).csv();
   Table table({"offered", "accepted", "latency_cycles", "latency_p50", "latency_p90", "latency_p99",
                "latency_max", "hops", "busiest_channel", "discards", "deflections", "saturated",
-               "deadlock"});
+               "deadlock", "lost_packets", "cut_off_packets", "corrupted_packets"});
   for (const LoadPoint& point : result.points) {
-    std::vector<std::string> row = figures(result, point);
-    row.insert(
-        row.end(),
-        {fmt::to_string(point.statistics.discards), fmt::to_string(point.statistics.deflections),
-         fmt::to_string(point.saturated), fmt::to_string(!point.deadlock.empty())});
+    const network::Statistics& statistics = point.statistics;
+    std::vector<std::string> row = figures(result, point, "");
+    using fmt::to_string;
+    for (const std::string& cell : {to_string(statistics.discards),
+                                    to_string(statistics.deflections), to_string(point.saturated),
+                                    to_string(!point.deadlock.empty()), to_string(statistics.lost),
+                                    to_string(statistics.cut_off), to_string(statistics.corrupted)})
+      row.push_back(counted(point, cell).value_or(""));
     table.add(std::move(row));
   }
   return table.csv();

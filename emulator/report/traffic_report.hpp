@@ -1,6 +1,7 @@
 // What `weft traffic` prints.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct TrafficResult {
   std::vector<network::LoadPoint> points;
   bool searched;       ///< Whether the points come from a search for saturation.
   bool with_channels;  ///< Whether to list every channel.
+
+  bool interrupted() const { return std::ranges::any_of(points, &network::LoadPoint::interrupted); }
 };
 
 /// For people: a row for each point.

@@ -15,17 +15,20 @@ void add_transport_json(const machine::Result& result, Json& report) {
                                      {"cut_off_packets", result.network.cut_off},
                                      {"corrupted_packets", result.network.corrupted}}));
   const machine::TransportFigures& transport = result.transport;
-  report.set("transport", Json::object({{"name", transport.name},
-                                        {"connections", transport.connections()},
-                                        {"chunks", transport.chunks},
-                                        {"retransmissions", transport.retransmissions},
-                                        {"needed_retransmissions", transport.needed()},
-                                        {"needless_retransmissions", transport.needless},
-                                        {"reordered_chunks", transport.reordered},
-                                        {"head_of_line_blocking_ps", transport.blocked},
-                                        {"timeouts", transport.timeouts},
-                                        {"failed_paths", transport.failed_paths},
-                                        {"bad_checksums", transport.bad_checksums}}));
+  Json figures = Json::object({{"name", transport.name}});
+  for (const auto& [key, value] : std::initializer_list<std::pair<const char*, std::uint64_t>>{
+           {"connections", transport.connections()},
+           {"chunks", transport.chunks},
+           {"retransmissions", transport.retransmissions},
+           {"needed_retransmissions", transport.needed()},
+           {"needless_retransmissions", transport.needless},
+           {"reordered_chunks", transport.reordered},
+           {"head_of_line_blocking_ps", transport.blocked},
+           {"timeouts", transport.timeouts},
+           {"failed_paths", transport.failed_paths},
+           {"bad_checksums", transport.bad_checksums}})
+    figures.set(key, measured_if(transport.name != "none", value));
+  report.set("transport", std::move(figures));
 }
 
 std::string transport_summary(const machine::Result& result) {
@@ -45,23 +48,30 @@ bool has_transport_figures(const machine::Result& result) {
 std::vector<std::pair<std::string, std::string>> transport_columns(const machine::Result& result,
                                                                    std::size_t rails, bool exact) {
   std::vector<std::pair<std::string, std::string>> columns;
-  const auto add = [&](const std::string& heading, const std::string& field, std::uint64_t value,
+  using Figure = std::optional<std::uint64_t>;
+  const auto add = [&](const std::string& heading, const std::string& field, Figure value,
                        sim::Unit unit = sim::Unit::count) {
-    columns.emplace_back(exact ? field : heading, exact ? std::to_string(value)
-                                                  : unit == sim::Unit::count
-                                                      ? grouped(value)
-                                                      : sim::format_rounded(value, unit));
+    if (exact) {
+      columns.emplace_back(field, value ? std::to_string(*value) : "");
+    } else if (!value) {
+      columns.emplace_back(heading, unmeasured);
+    } else {
+      columns.emplace_back(
+          heading, unit == sim::Unit::count ? grouped(*value) : sim::format_rounded(*value, unit));
+    }
   };
   const machine::TransportFigures& transport = result.transport;
-  add("connections", "connections", transport.connections());
-  add("dropped", "dropped_packets", result.network.dropped());
-  add("resent", "retransmissions", transport.retransmissions);
-  add("needless", "needless_retransmissions", transport.needless);
-  add("reordered", "reordered_chunks", transport.reordered);
-  add("blocked", "head_of_line_blocking_ps", transport.blocked, sim::Unit::picoseconds);
+  const auto own = [&](std::uint64_t value) { return transport.name != "none" ? value : Figure(); };
+  add("connections", "connections", own(transport.connections()));
+  add("dropped", "dropped_packets",
+      result.rail_bytes.empty() ? Figure() : result.network.dropped());
+  add("resent", "retransmissions", own(transport.retransmissions));
+  add("needless", "needless_retransmissions", own(transport.needless));
+  add("reordered", "reordered_chunks", own(transport.reordered));
+  add("blocked", "head_of_line_blocking_ps", own(transport.blocked), sim::Unit::picoseconds);
   for (std::size_t rail = 0; rail < rails; ++rail) {
     add(fmt::format("rail {}", rail), fmt::format("rail_{}_bytes", rail),
-        rail < result.rail_bytes.size() ? result.rail_bytes[rail] : 0, sim::Unit::bytes);
+        rail < result.rail_bytes.size() ? result.rail_bytes[rail] : Figure(), sim::Unit::bytes);
   }
   return columns;
 }

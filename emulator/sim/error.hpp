@@ -24,4 +24,16 @@ class SettingError : public InputError {
   std::string key_;
 };
 
+/// A size, such as "64 Mb", that may be in bits or in bytes.
+class AmbiguousSize : public InputError {
+ public:
+  AmbiguousSize(std::string in_bytes, const std::string& message)
+      : InputError(message), in_bytes_(std::move(in_bytes)) {}
+
+  const std::string& in_bytes() const { return in_bytes_; }
+
+ private:
+  std::string in_bytes_;
+};
+
 }  // namespace weft::sim

@@ -1,28 +1,42 @@
+// How much of the host's memory is left for this process.
 #pragma once
 
-#include <fmt/format.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <string_view>
-
-#include "sim/error.hpp"
-#include "sim/quantity.hpp"
+#include <vector>
 
 namespace weft::sim {
 
+class HostMemory {
+ public:
+  /// Under the limit that is nearest to being reached.
+  struct Room {
+    std::uint64_t left, limit;
+    std::string_view limiter;  ///< For people: "the host", "the cgroup" or "ulimit -m".
+  };
+
+  /// Finds the control groups that limit this process. `root` holds proc and sys.
+  explicit HostMemory(std::filesystem::path root = "/");
+
+  Room room() const;
+  /// What this process holds.
+  std::uint64_t resident() const;
+
+ private:
+  struct Group {
+    std::filesystem::path directory;
+    bool is_version_1;
+    std::uint64_t limit;
+  };
+
+  void add_groups(const std::filesystem::path& path, bool is_version_1);
+
+  std::filesystem::path root_;
+  std::vector<Group> groups_;
+};
+
 /// Throws an InputError if the host has less than `bytes`, which `users` need from the start.
-inline void require_host_memory(std::uint64_t bytes, std::string_view users) {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  const auto available = std::min<std::uint64_t>(
-      limit.rlim_cur, static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
-  if (bytes <= available) return;
-  throw InputError(fmt::format("{} need at least {} of host memory, but weft can have {}", users,
-                               format_rounded(bytes, Unit::bytes),
-                               format_rounded(available, Unit::bytes)));
-}
+void require_host_memory(std::uint64_t bytes, std::string_view users);
 
 }  // namespace weft::sim

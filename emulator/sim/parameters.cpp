@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "sim/error.hpp"
 #include "sim/names.hpp"
@@ -11,6 +12,44 @@ namespace weft::sim {
 namespace {
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+/// With its final dot, or empty.
+std::string_view section_of(std::string_view key) { return key.substr(0, key.rfind('.') + 1); }
+
+/// What to say of a `key` that is none of `keys`. Only last parts are compared, or all the keys of
+/// a section would seem alike.
+std::string advice_on(std::string_view key, const std::vector<std::string>& keys) {
+  const std::string section = folded(section_of(key));
+  std::vector<std::string> names, neighbours, tops;
+  for (const std::string& known : keys) {
+    names.emplace_back(last_part(known));
+    if (folded(section_of(known)) == section) neighbours.push_back(names.back());
+    const std::string top = known.substr(0, known.find('.'));
+    if (std::ranges::count(tops, top) == 0) tops.push_back(top);
+  }
+  const auto keys_named = [&](std::string_view name) {
+    std::vector<std::string> found;
+    std::ranges::copy_if(keys, std::back_inserter(found), [&](const std::string& known) {
+      return folded(last_part(known)) == folded(name);
+    });
+    return found;
+  };
+  std::vector<std::string> meant = keys_named(last_part(key));
+  if (meant.empty()) {
+    if (const auto near = close_name(last_part(key), neighbours)) {
+      meant = {std::string(section_of(key)) + neighbours[*near]};
+    } else if (const auto elsewhere = close_name(last_part(key), names)) {
+      meant = keys_named(names[*elsewhere]);
+    }
+  }
+  // A slip in the section still tells which was meant.
+  if (const auto whole = close_name(key, keys);
+      !section.empty() && whole && std::ranges::count(meant, keys[*whole]) != 0)
+    meant = {keys[*whole]};
+  if (!meant.empty()) return fmt::format("did you mean '{}'?", fmt::join(meant, "' or '"));
+  if (section.empty() || neighbours.empty())
+    return fmt::format("the keys are {}", fmt::join(tops, ", "));
+  return fmt::format("the keys of that section are {}", fmt::join(neighbours, ", "));
+}
 
 }  // namespace
 
@@ -90,17 +129,12 @@ void Parameters::list(std::string key, std::vector<std::string>& field, std::str
 const Parameter& Parameters::find(std::string_view key) const {
   const std::string wanted = folded(key);
   std::vector<std::string> keys;
-  std::vector<std::string> misplaced;  // The right name in the wrong section.
   for (const Parameter& parameter : all_) {
     if (folded(parameter.key) == wanted) return parameter;
-    if (!parameter.listed && !wanted.starts_with(parameter.key.substr(0, parameter.key.find('.'))))
-      continue;
-    keys.push_back(parameter.key);
-    if (folded(last_part(parameter.key)) == last_part(wanted)) misplaced.push_back(parameter.key);
+    if (parameter.listed || wanted.starts_with(folded(section_of(parameter.key))))
+      keys.push_back(parameter.key);
   }
-  const std::vector<std::string>& candidates = misplaced.empty() ? keys : misplaced;
-  throw InputError(fmt::format("unknown key '{}'; did you mean '{}'?", key,
-                               candidates[nearest_name(key, candidates)]));
+  throw InputError(fmt::format("unknown key '{:.80}'; {}", key, advice_on(key, keys)));
 }
 
 }  // namespace weft::sim

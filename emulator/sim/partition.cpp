@@ -51,7 +51,7 @@ void Partition::stop_at(Time time) {
 
 void Partition::run_window(Time end) {
   window_end_ = end;
-  while (queue_.next_time() < window_end_) {
+  while (queue_.next_time() < window_end_ && !is_halted()) {
     const Event event = queue_.pop();
     now_ = event.time;
     if (prefetches_) prefetch_from(event);

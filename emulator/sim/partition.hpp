@@ -2,6 +2,7 @@
 // partitions only by time-stamped mail, so results do not depend on how the machine is divided.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -110,6 +111,9 @@ class Partition final : private Handler {
   /// from now. The earliest request holds.
   void stop_at(Time time);
 
+  /// Whether Simulation::halt has been called. An event that takes long then ends early.
+  bool is_halted() const { return halted_.load(std::memory_order_relaxed); }
+
   /// Nothing happens in this partition before this time, unless the running event causes it.
   Time quiet_until() const {
     return queue_.next_time() < window_end_ ? queue_.next_time() : window_end_;
@@ -118,7 +122,7 @@ class Partition final : private Handler {
   /// Moves the clock to `time` if nothing else happens until after then. It saves the running
   /// event from posting itself again only to be the next to run.
   bool try_advance(Time time) {
-    if (time >= quiet_until()) return false;
+    if (time >= quiet_until() || is_halted()) return false;
     now_ = time;
     return true;
   }
@@ -147,6 +151,7 @@ class Partition final : private Handler {
   Time lookahead_ = 0;
   Time stop_time_ = never;
   Time earliest_mail_ = never;  ///< In the outboxes.
+  std::atomic<bool> halted_ = false;
   bool prefetches_ = false;
   std::uint64_t prefetched_ = 0;  ///< The order of an event.
   EventQueue queue_;

@@ -155,6 +155,10 @@ Simulation::End Simulation::run(Time lookahead, Time until) {
   return next_time_ == never ? End::idle : End::paused;
 }
 
+void Simulation::halt() {
+  for (const auto& member : team_->members) member->partition.halted_ = true;
+}
+
 void Simulation::run_partition(Partition& partition, Time lookahead, Time until) {
   Team& team = *team_;
   Team::Member& self = *team.members[partition.id() - team.first];
@@ -169,6 +173,7 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
   };
   partition.lookahead_ = lookahead;
   for (std::size_t turn = 0;; turn ^= 1) {
+    if (partition.is_halted()) partition.stop_at(partition.now());
     Team::Report& mine = self.reports[turn];
     mine.outlook = {partition.queue_.next_time(), std::exchange(partition.earliest_mail_, never),
                     partition.stop_time_, self.failure ? 1U : 0U};

@@ -16,7 +16,7 @@ class Simulation {
  public:
   enum class End {
     idle,     ///< No event is left.
-    stopped,  ///< A partition asked to stop.
+    stopped,  ///< A partition asked to stop, or `halt` was called.
     paused,   ///< The given time has come; the run can go on.
   };
 
@@ -37,6 +37,10 @@ class Simulation {
 
   /// Runs all events before `until`. `lookahead` is the least delay of mail between partitions.
   End run(Time lookahead, Time until = never);
+
+  /// Stops the run for good, in all processes, once the events under way have ended. Any thread may
+  /// call it.
+  void halt();
 
   /// When the next event was due as the last `run` returned, or `never`.
   Time next_time() const { return next_time_; }

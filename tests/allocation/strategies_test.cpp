@@ -258,5 +258,5 @@ TEST_CASE("the generator keeps to its means, its clients and its duration") {
   const Outcome outcome = run_load(generator.generate(2), {"best", {2}}, 1);
   CHECK(outcome.refusals == 0);
   CHECK((outcome.requests > 3800 && outcome.requests < 4200));
-  CHECK(std::abs(outcome.utilisation - 100.0 / 110) < 0.02);
+  CHECK(std::abs(outcome.utilisation.value() - 100.0 / 110) < 0.02);
 }

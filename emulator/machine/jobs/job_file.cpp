@@ -77,10 +77,15 @@ class JobReader {
 
   void set(const sim::Parameter& key, const YAML::Node& value, const std::string& place) const {
     std::vector<std::string> texts;
+    const auto add = [&](const YAML::Node& entry) {
+      if (key.key != "env" || !entry.IsMap()) return texts.push_back(yaml_.text(entry));
+      for (const auto& variable : entry)
+        texts.push_back(assignment(variable.first, variable.second));
+    };
     if (key.list != nullptr && value.IsSequence()) {
-      for (const auto& entry : value) texts.push_back(yaml_.text(entry));
+      for (const auto& entry : value) add(entry);
     } else if (!value.IsNull()) {
-      texts.push_back(yaml_.text(value));
+      add(value);
     } else if (key.list == nullptr) {
       refuse(place, key.key + ": it needs a value");
     }
@@ -91,6 +96,13 @@ class JobReader {
     } catch (const sim::InputError& error) {
       refuse(place, fmt::format("{}: {}", key.key, error.what()));
     }
+  }
+
+  std::string assignment(const YAML::Node& name, const YAML::Node& value) const {
+    const std::string text = yaml_.text(name);
+    if (text.find('=') != std::string::npos)
+      refuse(yaml_.place(name), "env: write NAME: VALUE in a map, or NAME=VALUE in a list");
+    return text + '=' + (value.IsNull() ? "" : yaml_.text(value));
   }
 
   void read_jobs(const YAML::Node& list, const std::string& place, std::vector<Job>& jobs) const {

@@ -19,6 +19,7 @@ struct JobResult {
   sim::Time start = 0;
   /// `time` is when it ended. Of the counts, it has instructions and messages.
   Result result;
+  bool is_counted = false;     ///< Not if the whole run was cut short before the job's end.
   std::string output, errors;  ///< Its standard streams, up to `most_output_bytes` each.
 
   static constexpr std::size_t most_output_bytes = 16 << 20;
@@ -29,9 +30,16 @@ struct JobsResult {
   unsigned dimension = 0;
   std::uint32_t working_nodes = 0;
   sim::Time time = 0;
-  int exit_status = 0;  ///< That of the first job in the file that has one.
   std::vector<JobResult> jobs;
   HostFigures host;
+
+  /// That of the first job in the file that has one.
+  int exit_status() const {
+    for (const JobResult& job : jobs) {
+      if (job.result.exit_status != 0) return job.result.exit_status;
+    }
+    return 0;
+  }
 };
 
 }  // namespace weft::machine

@@ -117,10 +117,7 @@ JobsResult JobRun::run(Listener listener) {
   // With all its nodes switched off, the machine takes the end of the last job for a deadlock.
   if (whole.status != Status::deadlock) scheduler_->cut_short(whole.status, whole.time);
   result_.host = whole.host;
-  for (const JobResult& job : result_.jobs) {
-    result_.time = std::max(result_.time, job.result.time);
-    if (result_.exit_status == 0) result_.exit_status = job.result.exit_status;
-  }
+  for (const JobResult& job : result_.jobs) result_.time = std::max(result_.time, job.result.time);
   return std::move(result_);
 }
 

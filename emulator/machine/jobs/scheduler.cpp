@@ -137,6 +137,7 @@ void Scheduler::write_result(std::uint32_t job, Status status, sim::Time time,
 void Scheduler::release(std::uint32_t job, const Census& census) {
   results_[job].result.instructions = census.instructions;
   results_[job].result.messages = census.messages;
+  results_[job].is_counted = true;
   progress_[job].stage = Stage::done;
   leases_[job] = {};
   queue_.finish(job);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <numeric>
 
 #include "network/topology/kinds/kinds.hpp"
@@ -20,6 +23,65 @@ auto blaming(const TopologyConfig& config, Work work) {
     throw;
   } catch (const sim::InputError& error) {
     throw sim::SettingError("topology", fmt::format("'{:.80}': {}", config.spec, error.what()));
+  }
+}
+
+struct OtherKinds {
+  std::string_view others, own;
+};
+
+/// What textbooks, BookSim and SimGrid call the kinds, or their nearest relatives.
+constexpr std::array other_kinds{
+    OtherKinds{"grid line linear chain array cmesh", "mesh"},
+    OtherKinds{"kncube k-ary-n-cube", "torus"},
+    OtherKinds{"cube ncube", "hypercube"},
+    OtherKinds{"star switch flat xbar", "crossbar"},
+    OtherKinds{"full fully-connected clique all-to-all", "complete"},
+    OtherKinds{"fly butterfly omega banyan", "delta"},
+    OtherKinds{"benes", "clos"},
+    OtherKinds{"qtree", "quadtree"},
+    OtherKinds{"anynet custom graph", "wired"},
+};
+
+/// Says what may have been meant by `text`, which is none of the kinds in `names`.
+[[noreturn]] void refuse_kind(const std::string& text, const std::vector<std::string>& names) {
+  // People run the kind and the size together, as in "torus8x8" and "8x8 2D mesh".
+  std::string kind = sim::folded(text), size;
+  std::erase_if(kind,
+                [](unsigned char letter) { return letter != ',' && std::ispunct(letter) != 0; });
+  for (const std::string_view dimensions : {"1d", "2d", "3d"}) {
+    if (const std::size_t at = kind.find(dimensions); at != std::string::npos) kind.erase(at, 2);
+  }
+  if (const std::size_t at = kind.find_first_of("0123456789"); at != std::string::npos) {
+    size = kind.substr(at, kind.find_first_not_of("0123456789x,", at) - at);
+    kind.erase(at, size.size());
+  }
+  if (kind.empty() && !size.empty()) {
+    throw sim::InputError(fmt::format(
+        "it needs a kind, as in mesh:{0} or torus:{0}; -n resizes the machine's own", size));
+  }
+  for (const OtherKinds& entry : other_kinds) {
+    if (std::ranges::count(sim::split(entry.others, ' '), kind, sim::folded) != 0) kind = entry.own;
+  }
+  const std::optional<std::size_t> close = sim::close_name(kind, names);
+  throw sim::InputError(fmt::format(
+      "unknown topology '{}'{} The choices are {}", text,
+      close ? fmt::format("; did you mean '{}{}{}'?", names[*close], size.empty() ? "" : ":", size)
+            : ".",
+      fmt::join(names, ", ")));
+}
+
+/// Builds it. If it is the number of nodes that the kind refuses, the error names kinds that don't.
+std::unique_ptr<Topology> make_or_advise(const TopologyKind& kind, const Spec& spec) {
+  try {
+    return kind.make(spec);
+  } catch (const sim::InputError& error) {
+    const bool is_about_size =
+        spec.sides.size() == 1 && spec.options.empty() && !kind.example_size.empty();
+    if (!is_about_size) throw;
+    throw sim::InputError(
+        fmt::format("{0}\n  A crossbar, ring, mesh or torus takes {1} nodes, as in -t crossbar:{1}",
+                    error.what(), spec.sides.front()));
   }
 }
 
@@ -69,7 +131,9 @@ const TopologyKind& TopologyRegistry::resolve(Spec& spec) const {
   std::vector<std::string> names;
   names.reserve(kinds_.size());
   for (const TopologyKind& kind : kinds_) names.push_back(kind.name);
-  const TopologyKind& kind = kinds_[sim::find_name("topology", spec.kind, names)];
+  const auto found = std::ranges::find(names, sim::folded(spec.kind), sim::folded);
+  if (found == names.end()) refuse_kind(spec.kind, names);
+  const TopologyKind& kind = kinds_[static_cast<std::size_t>(found - names.begin())];
   spec.kind = kind.name;
   for (const auto& option : spec.options) {
     if (kind.options.empty()) throw sim::InputError(fmt::format("{} has no options", kind.name));
@@ -91,7 +155,7 @@ std::unique_ptr<Topology> TopologyRegistry::make(const TopologyConfig& config) c
           "links", fmt::format("{} has its own links; write 'topology: wired'", kind.name));
     }
     spec.links = config.links;
-    std::unique_ptr<Topology> topology = kind.make(spec);
+    std::unique_ptr<Topology> topology = make_or_advise(kind, spec);
     topology->name_ = spec.text();
     return topology;
   });

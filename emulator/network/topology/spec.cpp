@@ -29,14 +29,24 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+/// A comma parts sides, unless it may as well be the one in "4,096".
+void check_commas(const std::string& size) {
+  const std::vector<std::string> parts = split(size, ",");
+  const auto is_thousands = [](const std::string& part) { return part.size() == 3; };
+  if (parts.size() == 1 || !std::all_of(parts.begin() + 1, parts.end(), is_thousands)) return;
+  throw sim::InputError(fmt::format("the comma is ambiguous; write {} for a shape, or {} nodes",
+                                    fmt::join(parts, "x"), fmt::join(parts, "")));
+}
+
 Sides parse_size(std::string text) {
   const std::string_view times = "\u00d7";
   for (std::size_t at = 0; (at = text.find(times)) != std::string::npos;) {
     text.replace(at, times.size(), 1, 'x');
   }
+  check_commas(text);
   Sides sides;
   std::uint64_t nodes = 1;
-  for (const std::string& part : split(text, "xX*")) {
+  for (const std::string& part : split(text, "xX*,")) {
     if (sim::trimmed(part).empty())
       throw sim::InputError("a side is missing; write a shape such as 8x8");
     const std::uint64_t side = sim::parse_quantity(sim::trimmed(part), sim::Unit::count);

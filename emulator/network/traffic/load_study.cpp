@@ -33,6 +33,7 @@ class LoadRun {
   LoadRun(const LoadStudy& study, double load)
       : fabric_(study.fabric),
         packet_rate_(load / fabric_.config().packet_flits),
+        stop_(study.stop),
         cluster_(study.cluster != nullptr ? *study.cluster : alone_),
         simulation_(study.partitions, &cluster_),
         generators_(study.partitions) {
@@ -43,7 +44,9 @@ class LoadRun {
   }
 
   Sample run_until(Cycle cycle) {
-    simulation_.run(fabric_.lookahead(), fabric_.clock().time_of(cycle));
+    const std::stop_callback halt(stop_, [this] { simulation_.halt(); });
+    interrupted_ = simulation_.run(fabric_.lookahead(), fabric_.clock().time_of(cycle)) ==
+                   sim::Simulation::End::stopped;
     std::vector<Counts> ours;
     for (const auto& generator : generators_) {
       ours.push_back(
@@ -63,6 +66,8 @@ class LoadRun {
     return sample;
   }
 
+  bool interrupted() const { return interrupted_; }
+
   std::string deadlock() const {
     std::vector<Waiter> waiters;
     for (const auto& generator : generators_) generator->network().find_waiters(waiters);
@@ -72,6 +77,8 @@ class LoadRun {
  private:
   const Fabric& fabric_;
   double packet_rate_;
+  std::stop_token stop_;
+  bool interrupted_ = false;
   sim::Cluster alone_;
   sim::Cluster& cluster_;
   sim::Simulation simulation_;
@@ -85,6 +92,9 @@ Statistics without(Statistics total, const Statistics& warmup) {
   total.hops -= warmup.hops;
   total.discards -= warmup.discards;
   total.deflections -= warmup.deflections;
+  total.lost -= warmup.lost;
+  total.cut_off -= warmup.cut_off;
+  total.corrupted -= warmup.corrupted;
   auto earlier = warmup.channels.begin();
   for (ChannelCount& count : total.channels) {
     if (earlier == warmup.channels.end()) break;
@@ -120,6 +130,8 @@ LoadPoint LoadStudy::measure(double load) const {
   const double offered_packets = load * node_cycles / fabric.config().packet_flits;
   LoadPoint point;
   point.offered = load;
+  point.interrupted = run.interrupted();
+  if (point.interrupted) return point;
   point.statistics = without(end.statistics, start.statistics);
   point.accepted = static_cast<double>(point.statistics.flits) / node_cycles;
   point.deadlock = run.deadlock();
@@ -138,6 +150,7 @@ std::vector<LoadPoint> LoadStudy::search_saturation() const {
   for (double load = 1; unstable - stable > precision * unstable && points.size() < most_points;
        load = (stable + unstable) / 2) {
     (points.emplace_back(measure(load)).stable() ? stable : unstable) = load;
+    if (points.back().interrupted) break;
   }
   std::ranges::sort(points, {}, &LoadPoint::offered);
   return points;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,10 @@ struct LoadPoint {
   bool saturated = false;
   /// The cycle of packets and channels, if any part of the network is deadlocked.
   std::string deadlock;
+  /// The study was stopped, and nothing but `offered` is known.
+  bool interrupted = false;
 
-  bool stable() const { return !saturated && deadlock.empty(); }
+  bool stable() const { return !saturated && deadlock.empty() && !interrupted; }
   double mean_hops() const;
   bool operator==(const LoadPoint&) const = default;
 };
@@ -31,6 +34,7 @@ struct LoadStudy {
   Cycle warmup = 10'000, cycles = 30'000;
   std::uint32_t partitions = 1;  ///< In each process.
   sim::Cluster* cluster = nullptr;
+  std::stop_token stop = {};
 
   /// `load` is from 0 to 1. Throws a SettingError.
   LoadPoint measure(double load) const;
