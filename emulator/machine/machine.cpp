@@ -183,7 +183,10 @@ Status Machine::run_to_end() {
       return Status::interrupted;
     }
     if (options_.host_link != nullptr && !serve_host_link(end)) return Status::interrupted;
-    if (end == sim::Simulation::End::idle) return Status::deadlock;
+    if (end == sim::Simulation::End::idle) {
+      if (!has_sleeper()) return Status::deadlock;
+      reached_ = options_.time_limit;
+    }
     if (reached_ == options_.time_limit) return Status::time_limit;
     if (!std::ranges::all_of(paces, &Pace::go_on)) return Status::interrupted;
     // A host link is served between slices, so it needs them short.
@@ -213,6 +216,12 @@ bool Machine::serve_host_link(sim::Simulation::End& end) {
 
 void Machine::for_each_node(const std::function<void(const node::Node&)>& visit) const {
   for (const auto& share : shares_) std::ranges::for_each(share->rack->nodes(), visit);
+}
+
+bool Machine::has_sleeper() const {
+  std::uint32_t sleepers = 0;
+  for_each_node([&](const node::Node& node) { sleepers += node.cpu().awaits_timer() ? 1 : 0; });
+  return std::ranges::max(sim::gather(cluster_, sleepers)) != 0;
 }
 
 sim::Time Machine::last_event() const {

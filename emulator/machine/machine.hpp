@@ -98,6 +98,8 @@ class Machine {
   bool serve_host_link(sim::Simulation::End& end);
   /// In this process.
   void for_each_node(const std::function<void(const node::Node&)>& visit) const;
+  /// Once no event is left: whether a program sleeps until after the end of emulated time.
+  bool has_sleeper() const;
   sim::Time last_event() const;
   sim::Time last_activity() const;
   Result count(sim::Time time) const;

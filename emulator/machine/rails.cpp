@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "machine/description.hpp"
 #include "network/topology/registry.hpp"
@@ -180,6 +181,13 @@ void Description::resolve_transport(const Fabrics& fabrics) {
                             fmt::format("a transport needs at least {}", least_words));
   }
   node.fifo.packet_words = std::max(node.fifo.packet_words, least_words);
+
+  // RFC 9260 has 10 retries. Our timer starts far below its 1 s, and a node that all others send to
+  // answers as much later as there are nodes, so each doubling of those earns one of the timer.
+  constexpr std::uint32_t standard_retries = 10, few_nodes = 64;
+  const std::uint32_t nodes = fabrics.front()->topology().nodes();
+  node.transport.retries =
+      node.transport.retries.value_or(standard_retries + std::bit_width((nodes - 1) / few_nodes));
 
   // Long enough for the peer's software to answer, and for a burst of packets to drain.
   constexpr std::uint64_t software_cycles = 50'000, burst_packets = 32;

@@ -67,7 +67,7 @@ void TransportConfig::declare(sim::Parameters& p) {
       {sim::microsecond, 100'000 * sim::second},
       "Longest wait for an acknowledgement; auto is 60 s, or 60 times a least_timeout over 1 s");
   p.quantity("association.retries", retries, Unit::count, {1, 1000},
-             "Time-outs in a row that a peer may have before the transport gives up on it");
+             "Time-outs in a row that a peer may have; auto is 10, and more above 64 nodes");
   p.quantity("association.path_retries", path_retries, Unit::count, {0, 1000},
              "Time-outs in a row that a path may have before it counts as failed");
   p.flag("association.split_fast_retransmit", split_fast_retransmit,

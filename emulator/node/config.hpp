@@ -38,7 +38,8 @@ struct TransportConfig {
   weft_transport kind = WEFT_NO_TRANSPORT;
   std::uint32_t streams = 16;
   std::optional<sim::Time> least_timeout, most_timeout;
-  std::uint32_t retries = 10, path_retries = 5;
+  std::optional<std::uint32_t> retries;
+  std::uint32_t path_retries = 5;
   bool split_fast_retransmit = false, per_path_growth = false, delayed_gap_acks = false;
 
   void declare(sim::Parameters& parameters);

@@ -36,6 +36,8 @@ class Processor final : public cpu::Bus, private sim::Handler {
   bool asleep() const { return state_ == State::asleep; }
 
   CallFrame call_frame() const;
+  /// Whether it is asleep until a time, however far off.
+  bool awaits_timer() const { return asleep() && next_timer(true) != sim::never; }
   /// The same, except in a trap from user mode, where it is that of the interrupted program.
   CallFrame program_frame() const {
     return in_machine_mode() && trapped_from_.stack_pointer != 0 ? trapped_from_ : call_frame();

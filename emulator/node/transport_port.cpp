@@ -44,10 +44,10 @@ std::string account_of_giving_up(const Node& node, std::uint64_t destination, si
   }
   if (causes.empty()) causes.emplace_back("no path is down now, but no answer came in time");
   return fmt::format(
-      "node {} cannot reach node {}: {}\nits transport gave up at {}, after {} time-outs in a row; "
-      "association.retries allows more",
+      "node {} cannot reach node {}: {}; its transport gave up at {}, after {} time-outs in a row "
+      "(association.retries allows more)",
       self, peer, fmt::join(causes, "; "), sim::format_rounded(time, sim::Unit::picoseconds),
-      node.config().transport.retries + 1);
+      node.config().transport.retries.value_or(0) + 1);
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ std::uint64_t TransportPort::read(const Node& node, std::uint32_t offset) const 
     case WEFT_MOST_TIMEOUT:
       return node.clock().cycle_from(config.most_timeout.value_or(0));
     case WEFT_RETRIES:
-      return config.retries;
+      return config.retries.value_or(0);
     case WEFT_PATH_RETRIES:
       return config.path_retries;
     case WEFT_REMEDIES:

@@ -44,6 +44,7 @@ std::string run_summary(const machine::Result& result) {
 
 Json run_json(const machine::Result& result) {
   const network::Statistics& network = result.network;
+  const bool has_coprocessor = result.coprocessor_busy_cycles != 0;  // Any has at least booted.
   const bool has_latency = network.latency.count() != 0;
   Json report = Json::object({
       {"format", format_version},
@@ -59,7 +60,7 @@ Json run_json(const machine::Result& result) {
       {"cpu", Json::object({{"computing_cycles", result.cpu.computing},
                             {"communicating_cycles", result.cpu.communicating},
                             {"waiting_cycles", result.cpu.waiting}})},
-      {"coprocessor_busy_cycles", result.coprocessor_busy_cycles},
+      {"coprocessor_busy_cycles", measured_if(has_coprocessor, result.coprocessor_busy_cycles)},
       {"network",
        Json::object({{"packets", network.packets},
                      {"flits", network.flits},

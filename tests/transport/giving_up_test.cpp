@@ -53,3 +53,11 @@ TEST_CASE("a node that sleeps answers its peers, and wakes on time") {
     }
   }
 }
+
+TEST_CASE("a sleep that outlasts the run is no deadlock") {
+  for (const char* options : {"", "--set transport=sctp"}) {
+    const Leaves report = Shell().report(fmt::format(
+        "-n 2 --time-limit 1h {} \"$BUILD\"/tests/transport/sleeper 2000000000 8", options));
+    CHECK(report.text("/status") == "time-limit");
+  }
+}

@@ -12,6 +12,8 @@ constexpr std::uint64_t boot_date = 946'684'800;  // 2000-01-01, in seconds.
 constexpr std::uint64_t realtime = 0, realtime_coarse = 5, absolute_time = 1;
 constexpr std::uint64_t ticks_per_second = 100;
 constexpr std::uint64_t longest_sleep = 4'000'000;  // Seconds; no run lasts longer.
+// An alarm at UINT64_MAX is off, and to wait for that is a deadlock.
+constexpr std::uint64_t far_future = UINT64_MAX - 1;
 
 struct Moment {
   std::uint64_t seconds, fraction;
@@ -39,7 +41,7 @@ long sleep(Address request, std::uint64_t clock, bool absolute) {
   const std::uint64_t cycles =
       ((moment.seconds * nanoseconds_per_second + moment.fraction) * 1000 + period - 1) / period;
   weft_write(WEFT_ALARM,
-             moment.seconds > longest_sleep ? UINT64_MAX : cycles + (absolute ? 0 : weft_clock()));
+             moment.seconds > longest_sleep ? far_future : cycles + (absolute ? 0 : weft_clock()));
   sleep_until(WEFT_ON_ALARM);
   return 0;
 }
