@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/host_link_options.hpp"
@@ -49,7 +50,9 @@ class Run final : public Command {
     connect_terminal();
     if (debug_.gdb_port && views_.wanted())
       throw sim::InputError("--html and --trace cannot go with --gdb");
-    Runner runner(debug_, machine_.describe(home()), program_.workload, home(), program_.run);
+    machine::Description description = machine_.describe(home());
+    start_watchdog();  // A large machine takes a while to assemble.
+    Runner runner(debug_, std::move(description), program_.workload, home(), program_.run);
     machine::Machine& machine = runner.machine();
 
     std::vector<Path> in_use = machine.input_files();
@@ -60,7 +63,6 @@ class Run final : public Command {
       throw sim::InputError("--html and --trace need the whole run in one process; use --threads");
     views_.start(machine, program_.workload, home(), in_use);
 
-    start_watchdog();
     machine::Result result = runner.run(in_use, gdb_operator());
     explain_stop(result);
     progress_.clear();

@@ -147,8 +147,9 @@ int stop_status() {
 std::string stop_cause() {
   if (lacks_memory()) return '\n' + watchdog().shortage;
   const int signal = watchdog().signal;
-  return signal == 0 || signal == SIGINT ? ""
-                                         : fmt::format("\nweft got SIG{}", sigabbrev_np(signal));
+  return signal == 0 || signal == SIGINT
+             ? ""
+             : fmt::format("\nthe signal was SIG{}", sigabbrev_np(signal));
 }
 
 void explain_stop(machine::Result& result) {

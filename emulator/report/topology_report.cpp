@@ -8,6 +8,17 @@ namespace {
 using network::Figures;
 using Row = std::vector<std::string>;
 
+/// One node has no pairs to take it over.
+std::optional<double> mean_distance(const Figures& figures) {
+  return figures.nodes > 1 ? std::optional(figures.distances.figures.mean) : std::nullopt;
+}
+
+template <class Value>
+std::string sheet_cell(const Value& value) {
+  return fmt::to_string(value);
+}
+std::string sheet_cell(std::optional<double> value) { return value ? fmt::to_string(*value) : ""; }
+
 /// Calls `field(name, value)` for each field that programs read.
 template <class Field>
 void for_each_field(const Figures& figures, Field field) {
@@ -19,7 +30,7 @@ void for_each_field(const Figures& figures, Field field) {
   field("switches", figures.switches);
   field("crosspoints", figures.crosspoints);
   field("bisection", figures.bisection.channels);
-  field("mean_distance", figures.distances.figures.mean);
+  field("mean_distance", mean_distance(figures));
   field("bisection_exact", figures.bisection.exact);
   field("distances_exact", figures.distances.exact);
 }
@@ -32,12 +43,13 @@ Table figures_table(const std::vector<Figures>& all) {
                         {"switches"}, {"crosspoints"},   {"bisection"}};
   for (const Figures& figures : all) {
     const network::MeasuredDistances& distances = figures.distances;
+    const std::optional<double> mean = mean_distance(figures);
     const Row column{
         figures.name,
         grouped(figures.nodes),
         grouped(figures.degree),
         grouped(distances.figures.diameter) + (distances.exact ? "" : " or more"),
-        fmt::format("{:.2f}{}", distances.figures.mean, distances.exact ? "" : " or so"),
+        mean ? fmt::format("{:.2f}{}", *mean, distances.exact ? "" : " or so") : unmeasured,
         grouped(figures.links),
         grouped(figures.switches),
         grouped(figures.crosspoints),
@@ -56,7 +68,7 @@ Table figures_sheet(const std::vector<Figures>& all) {
   for (const Figures& figures : all) {
     Row row;
     for_each_field(figures,
-                   [&](const char*, const auto& value) { row.push_back(fmt::to_string(value)); });
+                   [&](const char*, const auto& value) { row.push_back(sheet_cell(value)); });
     table.add(row);
   }
   return table;

@@ -70,6 +70,8 @@ TEST_CASE("what was not measured is not 0") {
   CHECK(jobs.text("/jobs/0/instructions") == "null");
   CHECK(jobs.text("/jobs/1/run_ps") == "null");
 
+  CHECK(Leaves(shell.output("weft topo ring:1 --json")).text("/mean_distance") == "null");
+
   shell.write("script", "alloc a 1\n");
   CHECK(Leaves(shell.output("weft alloc -d 2 --script script --json"))
             .text("/results/0/host/worst_release_ns") == "null");

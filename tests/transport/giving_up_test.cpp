@@ -60,4 +60,7 @@ TEST_CASE("a sleep that outlasts the run is no deadlock") {
         "-n 2 --time-limit 1h {} \"$BUILD\"/tests/transport/sleeper 2000000000 8", options));
     CHECK(report.text("/status") == "time-limit");
   }
+  const Shell shell;
+  shell.write("jobs.yaml", "jobs: [{program: sleeper, args: [2000000000, 8], nodes: 2}]");
+  CHECK(shell.run("cp \"$BUILD\"/tests/transport/sleeper . && weft jobs jobs.yaml").status == 124);
 }

@@ -119,7 +119,8 @@ TEST_CASE("a trace accounts for the cycles and messages of the report") {
   CHECK(cycles("CPU", "communicating") + cycles("CPU", "interrupt") ==
         report.whole("/cpu/communicating_cycles"));
   CHECK((cycles("CPU", "interrupt") > 0) == (interface == "blind-dma"));
-  CHECK(cycles("coprocessor", "communicating") == report.whole("/coprocessor_busy_cycles"));
+  CHECK(cycles("coprocessor", "communicating") ==
+        (interface == "coprocessor" ? report.whole("/coprocessor_busy_cycles") : 0));
   CHECK(trace.arrows.size() == report.whole("/messages"));
   CHECK(std::ranges::count_if(trace.arrows, [](const ReadTrace::Arrow& arrow) {
           return arrow.from == "node 3" && arrow.to == "node 0";

@@ -25,6 +25,16 @@ unsigned live_rail(const Association& association, unsigned first) {
   return first % association.rails;
 }
 
+/// Where to send a chunk that has timed out on `last`: the rail with the fewest time-outs in a row,
+/// and of those the next, so that the peer's few retries are not spent on a dead one.
+unsigned likeliest_rail(const Association& association, unsigned last) {
+  unsigned best = live_rail(association, last + 1);
+  for (unsigned rail = 0; rail < association.rails; ++rail) {
+    if (association.paths[rail].errors < association.paths[best].errors) best = rail;
+  }
+  return best;
+}
+
 }  // namespace
 
 void Transport::send(std::uint64_t destination, const void* header, const void* data,
@@ -108,9 +118,9 @@ bool Transport::transmit(Association& association) {
   bool waits = association.ack_is_due && !send_ack(association, association.ack_rail, 0);
   if (association.abandoned) return waits;
   if (association.probe_is_due) {
-    // Each probe tries the next rail.
-    association.probe_is_due =
-        !send_control(association, association.silence % association.rails, {.type = Type::probe});
+    // Each probe tries the next rail that has not failed.
+    association.probe_is_due = !send_control(
+        association, live_rail(association, association.silence), {.type = Type::probe});
     waits |= association.probe_is_due;
   }
   // A failed path is tried only while there is data to send, so that an idle node stays asleep.
@@ -130,9 +140,10 @@ bool Transport::resend(Association& association) {
   for (Chunk* chunk = association.unacknowledged.front(); association.to_resend != 0;
        chunk = chunk->next) {
     if (chunk->state == Chunk::State::in_flight) continue;
-    // A fast retransmission does not wait for the window. After a time-out, another rail is tried.
+    // A fast retransmission does not wait for the window.
     const bool timed_out = chunk->state == Chunk::State::timed_out;
-    const unsigned rail = live_rail(association, chunk->rail + (timed_out ? 1U : 0U));
+    const unsigned rail =
+        timed_out ? likeliest_rail(association, chunk->rail) : live_rail(association, chunk->rail);
     if (timed_out && !association.paths[rail].has_room()) return false;
     if (!ports_[rail]->has_room(Port::bulk)) return true;
     chunk->header.flags |= resent;
