@@ -24,8 +24,9 @@ foreach(header devices.h ledger.h service.h transport.h)
   configure_file(../isa/${header} ${WEFT_HOME}/include/weft/${header} COPYONLY)
 endforeach()
 
-set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/matcher.cpp
-             messaging/matcher_receive.cpp messaging/matcher_send.cpp messaging/peers.cpp)
+set(matching messaging/basics.cpp messaging/dma_driver.cpp messaging/index.cpp messaging/matcher.cpp
+             messaging/matcher_receive.cpp messaging/matcher_send.cpp messaging/overflow_receive.cpp
+             messaging/overflow_send.cpp messaging/peers.cpp)
 
 file(GLOB transport CONFIGURE_DEPENDS transport/*.cpp)
 list(APPEND matching ${transport})
@@ -37,7 +38,7 @@ endforeach()
 set_source_files_properties(${transport} library/transport.cpp messaging/basics.cpp PROPERTIES COMPILE_OPTIONS "${integer_only}")
 
 file(GLOB library CONFIGURE_DEPENDS library/*.cpp channels/*.cpp channels/*.S)
-add_library(weft STATIC ${library} ${matching} messaging/fifo_driver.cpp)
+add_library(weft STATIC ${library} ${matching} messaging/fifo_receive.cpp messaging/fifo_send.cpp)
 add_subdirectory(mpi)
 foreach(library weft mpi)  # For backtraces of stripped programs.
   target_compile_options(${library} PRIVATE -fasynchronous-unwind-tables)

@@ -87,6 +87,53 @@ memory() {
   test "$large" -le "$small"
 }
 
+# everywhere RANKS WEFT_ARGUMENT...: on each interface, and over a transport.
+everywhere() {
+  for interface in "${interfaces[@]}"; do run "$1" --set "node.interface=$interface" "${@:2}"; done
+  run "$1" --set transport=sctp "${@:2}"
+}
+
+matching() {
+  build_guest matching.c
+  everywhere 3 ./guest 200 1
+  everywhere 5 --set messaging.memory=128KiB ./guest 200 2
+  run 4 --set messaging.memory=64KiB --set messaging.protocol=rendezvous ./guest 200 3
+  weft run -t mesh:3x3 --set network.routing=valiant --set messaging.memory=64KiB ./guest 150 4
+}
+
+growth() {
+  build_guest growth.c
+  everywhere 2 ./guest
+}
+
+busy_rank() {
+  build_guest busy_rank.c
+  everywhere 3 ./guest
+}
+
+large_data() {
+  build_guest large_data.c
+  run 9 --set node.memory=4MiB ./guest 330000
+  run 67 --set node.memory=4MiB ./guest 330000
+  run 700 --set node.memory=4MiB ./guest 330000
+}
+
+endings() {
+  build_guest endings.c
+  everywhere 2 ./guest cancel
+  everywhere 2 ./guest window
+}
+
+broadcast_time() {
+  build_guest broadcast_time.c
+  for interface in "${interfaces[@]}"; do weft run -n 4 --set "node.interface=$interface" ./guest; done
+}
+
+languages() {
+  weft-fc -w "$here/programs/languages.f90" "$here/programs/languages.c" -o guest
+  test "$(weft run -n 1 ./guest)" = '1099511627783 -8 9 55 -8'
+}
+
 # find_package CMAKE_ARGUMENT...
 find_package() {
   cmake -S "$here/find_package" -B user -G Ninja "-DPROGRAMS=$here/programs" "$@"

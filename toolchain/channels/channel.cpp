@@ -25,6 +25,7 @@ class Posted final : public Awaited {
     request_.label = 0;
     request_.data = data;
     request_.bytes = bytes;
+    const messaging::Communicating communicating;
     messaging::post(request_);
   }
 

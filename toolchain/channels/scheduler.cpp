@@ -52,7 +52,10 @@ void Scheduler::yield() {
 }
 
 void Scheduler::look_at_network() {
-  messaging::poll();
+  {
+    const messaging::Communicating communicating;
+    messaging::poll();
+  }
   wake_those_answered();
 }
 
@@ -84,6 +87,7 @@ void Scheduler::wake_those_answered() {
 void Scheduler::sleep() {
   // It looks before it sleeps, since a call to another library may have taken in the news.
   for (wake_those_answered(); is_idle(); wake_those_answered()) {
+    const messaging::Communicating communicating;
     messaging::wait_for_progress(timers_.empty() ? never : timers_.begin()->first);
     expire_timers();
   }

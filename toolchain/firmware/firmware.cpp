@@ -22,9 +22,12 @@ void tell_program(bool is_news) {
 }
 
 void publish(Request& request) {
-  weft_fence();
+  static Watcher too_late;
+  const bool is_news = !request.is_inquiry();
+  Watcher* const watcher = request.swap_watcher(&too_late);
   request.finished = true;
-  tell_program(!request.is_inquiry());
+  if (watcher != nullptr) program_queue->alerts->add(*watcher);
+  tell_program(is_news);
 }
 
 bool has_work(const WorkQueue& queue) {
@@ -63,7 +66,8 @@ WorkQueue& await_program() {
 
 void serve_program(WorkQueue& queue, Pool& pool, Driver& driver) {
   program_queue = &queue;
-  Matcher& matcher = pool.make<Matcher>(pool, driver, publish);
+  queue.windows = driver.windows();
+  Matcher& matcher = pool.make<Matcher>(pool, driver, *queue.alerts, publish);
   while (true) {
     weft_fence();  // A receive that has just been posted saves a copy.
     if (has_work(queue)) {

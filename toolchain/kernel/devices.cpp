@@ -70,7 +70,7 @@ long attach(Address address) {
 
 long serve_dma_call(long number, const std::uint64_t* a) {
   if (number == dma_attach) return attach(a[0]);
-  if (!dma.attached()) return transport_call(number, a);
+  if (!dma.attached() || number > dma_resume) return transport_call(number, a);
   if (number == dma_send) [[likely]] {
     if (!readable(a[1], a[2] >> WEFT_DMA_LENGTH_SHIFT)) return -EFAULT;
     dma.send(a[0], reinterpret_cast<const void*>(a[1]), a[2]);

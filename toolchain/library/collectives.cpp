@@ -10,8 +10,7 @@ using namespace weft::messaging;
 using weft::library::check_node;
 using weft::library::refuse;
 
-enum Tag { ready_tag, data_tag, multicast_tag };
-constexpr std::size_t longest_multicast = 64 << 20;
+enum Tag { ready_tag, data_tag };
 
 Request request_for(Operation operation, int peer, Tag tag, void* data, std::size_t bytes) {
   Request request{};
@@ -24,18 +23,16 @@ Request request_for(Operation operation, int peer, Tag tag, void* data, std::siz
   return request;
 }
 
-void await_all_of(const Request& request) {
-  wait(request);
-  if (request.length != request.bytes) {
-    refuse("node %d broadcast %zu bytes, but this node expected %zu", request.peer, request.length,
-           request.bytes);
-  }
-}
-
-void exchange(Operation operation, int peer, Tag tag, void* data, std::size_t bytes) {
+/// Returns the label of the message.
+std::uint64_t exchange(Operation operation, int peer, Tag tag, void* data, std::size_t bytes,
+                       std::uint64_t label = 0) {
   Request request = request_for(operation, peer, tag, data, bytes);
+  request.label = label;
   post(request);
-  await_all_of(request);
+  wait(request);
+  if (request.length != bytes)
+    refuse("node %d broadcast %zu bytes, but this node expected %zu", peer, request.length, bytes);
+  return request.label;
 }
 
 /// The nodes that take part, in a binomial tree. The root has rank 0.
@@ -49,13 +46,15 @@ class Tree {
       refuse("weft_multicast: node %d is neither the root nor in the list", this_node());
   }
 
-  /// Returns, on the root, once every node has called it.
-  void gather() const {
-    for (int step = 1; step < span(); step *= 2) {
-      if (rank_ + step < size_)
-        exchange(Operation::receive, node_at(rank_ + step), ready_tag, nullptr, 0);
+  /// Returns, on the root, once every node has called it with the same `bytes`.
+  void gather(std::size_t bytes = 0) const {
+    for (int step = 1; step < span() && rank_ + step < size_; step *= 2) {
+      const int child = node_at(rank_ + step);
+      const std::size_t theirs = exchange(Operation::receive, child, ready_tag, nullptr, 0);
+      if (theirs != bytes)
+        refuse("this node broadcast %zu bytes, but node %d expected %zu", bytes, child, theirs);
     }
-    if (rank_ != 0) exchange(Operation::send, parent(), ready_tag, nullptr, 0);
+    if (rank_ != 0) exchange(Operation::send, parent(), ready_tag, nullptr, 0, bytes);
   }
 
   void spread(void* data, std::size_t bytes) const {
@@ -68,19 +67,14 @@ class Tree {
 
   /// The routers have no flow control of their own, so the root waits until all are ready.
   void spread_by_routers(void* data, std::size_t bytes) const {
-    Request request = rank_ == 0
-                          ? request_for(Operation::multicast, size_ - 1, multicast_tag, data, bytes)
-                          : request_for(Operation::receive, root_, multicast_tag, data, bytes);
+    Request request =
+        request_for(rank_ == 0 ? Operation::long_multicast : Operation::receive_long_multicast,
+                    size_ - 1, data_tag, data, bytes);
     request.handle = const_cast<int*>(others_);
     if (rank_ != 0) post(request);
-    gather();
+    gather(bytes);
     if (rank_ == 0) post(request);
-    await_all_of(request);
-  }
-
-  void copy_from_root(void* data, std::size_t bytes) const {
-    const bool by_routers = has_multicast() && size_ > 1 && bytes <= longest_multicast;
-    return by_routers ? spread_by_routers(data, bytes) : spread(data, bytes);
+    wait(request);
   }
 
  private:
@@ -117,7 +111,9 @@ void weft_barrier() {
 void weft_broadcast(int root, void* data, std::size_t bytes) {
   const Communicating communicating;
   check_node(__func__, root);
-  Tree(root, nullptr, node_count() - 1).copy_from_root(data, bytes);
+  const Tree tree(root, nullptr, node_count() - 1);
+  if (multicast_pays(bytes, node_count())) return tree.spread_by_routers(data, bytes);
+  tree.spread(data, bytes);
 }
 
 void weft_multicast(int root, const int* to, int count, void* data, std::size_t bytes) {
@@ -128,5 +124,8 @@ void weft_multicast(int root, const int* to, int count, void* data, std::size_t 
     check_node(__func__, to[index]);
     if (to[index] == root) refuse("weft_multicast: the list holds the root, node %d", root);
   }
-  if (count > 0) Tree(root, to, count).copy_from_root(data, bytes);
+  if (count == 0) return;
+  const Tree tree(root, to, count);
+  if (bytes != 0 && has_multicast()) return tree.spread_by_routers(data, bytes);
+  tree.spread(data, bytes);
 }

@@ -22,12 +22,14 @@ struct State {
   std::uint64_t also_awaited;       ///< Conditions, besides messages, that end a wait.
   std::uint32_t news_seen;          ///< Of the queue's `news`.
   std::int32_t node, nodes;
+  unsigned windows;  ///< The driver's, or 0 until the firmware has said.
 } state;
 
 void start_coprocessor(char* memory, std::size_t bytes) {
   static WorkQueue queue;
   queue.memory = memory;
   queue.memory_bytes = bytes;
+  queue.alerts = &alerts;
   state.queue = &queue;
   weft_fence();
   weft_write(WEFT_POSTBOX, reinterpret_cast<std::uint64_t>(&queue));
@@ -51,13 +53,21 @@ void start_coprocessor(char* memory, std::size_t bytes) {
   Driver& driver = state.transport != nullptr  ? *state.transport
                    : design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
                                                : pool.make<DmaDriver>(pool);
-  state.matcher = &pool.make<Matcher>(pool, driver, nullptr);
+  state.matcher = &pool.make<Matcher>(pool, driver, alerts, nullptr);
+  state.windows = driver.windows();
 }
 
 [[gnu::destructor(101)]] void finish() {
-  if (state.matcher == nullptr || !state.matcher->holds_sends()) return;
+  if (state.matcher == nullptr || !state.matcher->owes_messages()) return;
   std::fflush(nullptr);
-  while (state.matcher->holds_sends()) wait_for_progress();
+  const Communicating communicating;
+  while (state.matcher->owes_messages()) state.matcher->wait(0);
+}
+
+[[noreturn]] void serve_for_ever() {
+  state.matcher->abandon_receives();
+  weft_write(WEFT_ACTIVITY, 1);
+  while (true) state.matcher->wait(0);
 }
 
 bool take_news() {
@@ -66,7 +76,7 @@ bool take_news() {
   return std::exchange(state.news_seen, news) != news;
 }
 
-void post_to_coprocessor(WorkQueue& queue, Request& request) {
+[[gnu::noinline]] void post_to_coprocessor(WorkQueue& queue, Request& request) {
   const auto full = [&] {
     return queue.posted - __atomic_load_n(&queue.taken, __ATOMIC_RELAXED) == WorkQueue::capacity;
   };
@@ -85,7 +95,7 @@ void post_to_coprocessor(WorkQueue& queue, Request& request) {
 
 /// A probe that has found nothing finds nothing again until the firmware has news, so a loop of
 /// them need not keep the coprocessor busy.
-void inquire(WorkQueue& queue, Request& request) {
+[[gnu::noinline]] void inquire(WorkQueue& queue, Request& request) {
   static struct {
     bool valid;
     std::uint32_t news;
@@ -112,15 +122,21 @@ std::uint64_t cycles() { return weft_clock(); }
 std::uint64_t picoseconds_per_cycle() { return weft_read(WEFT_CYCLE_PS); }
 
 void post(Request& request) {
-  const Communicating communicating;
   request.finished = false;
+  request.watcher = nullptr;
   if (state.matcher != nullptr) return state.matcher->post(request);
   return request.is_inquiry() ? inquire(*state.queue, request)
                               : post_to_coprocessor(*state.queue, request);
 }
 
+bool watch(Request& request, Watcher& watcher) {
+  if (request.done()) return false;
+  if (request.swap_watcher(&watcher) == nullptr) return true;
+  while (!request.done()) weft_fence();  // The coprocessor is in the act of finishing it.
+  return false;
+}
+
 void poll() {
-  const Communicating communicating;
   if (state.matcher != nullptr) return state.matcher->poll();
   weft_fence();
 }
@@ -130,7 +146,6 @@ void refresh() {
 }
 
 void wait_for_progress(std::uint64_t deadline) {
-  const Communicating communicating;
   if (take_news()) return;
   std::uint64_t conditions = state.also_awaited;
   if (deadline != UINT64_MAX) {
@@ -146,9 +161,29 @@ void wait_for_progress(std::uint64_t deadline) {
   take_news();
 }
 
-bool has_multicast() {
-  return (weft_read(WEFT_FEATURES) & WEFT_HAS_MULTICAST) != 0 && state.nodes > 1;
+void serve_after_exit() {
+  if (state.matcher != nullptr) library::run_after_exit(serve_for_ever, state.transport);
 }
+
+bool has_multicast() {
+  if ((weft_read(WEFT_FEATURES) & WEFT_HAS_MULTICAST) == 0 || state.nodes == 1) return false;
+  while (state.windows == 0) {
+    weft_fence();
+    state.windows = __atomic_load_n(&state.queue->windows, __ATOMIC_RELAXED);
+  }
+  return can_multicast(state.windows);
+}
+
+bool multicast_pays(std::size_t bytes, int nodes) {
+  return nodes >= 4 && bytes >= 1024 && has_multicast();
+}
+
+bool receives_while_computing() {
+  return state.transport != nullptr || weft_read(WEFT_DESIGN) != WEFT_USER_LEVEL;
+}
+
+std::size_t message_memory() { return weft_read(WEFT_MESSAGE_MEMORY); }
+
 bool has_control_network() { return (weft_read(WEFT_FEATURES) & WEFT_HAS_CONTROL_NETWORK) != 0; }
 
 void start_combine(Combine how, bool scan, std::uint64_t value) {

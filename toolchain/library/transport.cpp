@@ -12,6 +12,8 @@ namespace {
 
 using kernel::Background;
 
+void (*after_exit)() = nullptr;
+
 class ProgramTransport final : public transport::Transport, private Background {
  public:
   explicit ProgramTransport(messaging::Pool& pool)
@@ -68,6 +70,7 @@ class ProgramTransport final : public transport::Transport, private Background {
   };
 
   void leave() {
+    if (has_exited_) return;
     const std::uint64_t wanted = await(transport::never);
     const bool wants_more = (wanted & ~conditions) != 0;
     conditions |= wanted;
@@ -93,11 +96,14 @@ class ProgramTransport final : public transport::Transport, private Background {
   // Others may still need this node's data or acknowledgements. The run ends when all have exited.
   [[noreturn]] static void linger_for_ever(Background& background) {
     auto& self = static_cast<ProgramTransport&>(background);
+    self.has_exited_ = true;
+    if (after_exit != nullptr) after_exit();
     weft_write(WEFT_ACTIVITY, 1);
     self.delivery_ = Delivery::discard;
     while (true) self.Transport::wait(0);
   }
 
+  bool has_exited_ = false;
   alignas(16) char stack_[2048];
 };
 
@@ -108,6 +114,16 @@ transport::Transport& start_transport(messaging::Pool& pool) {
   void* place = pool.carve(room);
   return *new (std::align(alignof(ProgramTransport), sizeof(ProgramTransport), place, room))
       ProgramTransport(pool);
+}
+
+void run_after_exit(void (*routine)(), transport::Transport* transport) {
+  after_exit = routine;
+  if (transport != nullptr) return;
+  // Nothing else needs the program's stack by then.
+  static Background background;
+  background.linger = [](Background&) { after_exit(); };
+  background.stack_top = static_cast<char*>(__builtin_frame_address(0));
+  call_kernel(kernel::arm_background, &background);
 }
 
 }  // namespace weft::library

@@ -82,7 +82,9 @@ void weft_start_recv(weft_request* request, int from, int tag, void* data, std::
 }
 
 int weft_test(weft_request* request) {
-  if (!inside(request).done()) poll();
+  if (inside(request).done()) return 1;
+  const Communicating communicating;
+  poll();
   return inside(request).done() ? 1 : 0;
 }
 

@@ -13,6 +13,16 @@ using messaging::Inbox;
 /// With this many, a message seldom has to wait for a buffer.
 constexpr std::uint32_t spare_buffers = 2;
 
+/// After each buffer comes a word that the engine leaves alone, for lists.
+constexpr std::size_t buffer_step = dma_buffer_bytes + 8;
+std::uint64_t& link_of(std::uint64_t buffer) {
+  return *reinterpret_cast<std::uint64_t*>(buffer + dma_buffer_bytes);
+}
+
+std::uint64_t without_flags(std::uint64_t completion) {
+  return completion & ~std::uint64_t{WEFT_DMA_COMPLETION_FLAGS};
+}
+
 }  // namespace
 
 void Dma::attach(Inbox& inbox) {
@@ -64,22 +74,53 @@ void Dma::service(std::uint64_t conditions) {
 }
 
 void Dma::deliver_completions() {
-  std::uint64_t completion = WEFT_DMA_MORE;
-  while ((completion & WEFT_DMA_MORE) != 0 && !ring_is_full()) {
+  std::uint64_t completion = 0;
+  do {
     completion = weft_read(WEFT_DMA_COMPLETION);
-    inbox_->ring[inbox_->delivered++ % Inbox::capacity] = completion;
     with_engine_ -= static_cast<std::uint32_t>(completion & WEFT_DMA_BUFFER_FULL);
+    if (inbox_->stalled || ring_is_full()) [[unlikely]] {
+      set_aside(completion);
+    } else {
+      deliver(completion);
+    }
+  } while ((completion & WEFT_DMA_MORE) != 0);
+}
+
+[[gnu::noinline]] void Dma::set_aside(std::uint64_t completion) {
+  const std::uint64_t place = without_flags(completion);
+  if ((completion & WEFT_DMA_BUFFER_FULL) == 0) {
+    windows_aside_ |= std::uint64_t{1} << place / 8;
+    return;
   }
+  link_of(place) = 0;
+  (first_aside_ == 0 ? first_aside_ : link_of(last_aside_)) = place;
+  last_aside_ = place;
+}
+
+void Dma::deliver_those_set_aside() {
+  for (unsigned window = 0; windows_aside_ != 0 && !ring_is_full(); ++window) {
+    const std::uint64_t bit = std::uint64_t{1} << window;
+    if ((windows_aside_ & bit) != 0) deliver(8 * window | WEFT_DMA_WINDOW_FULL);
+    windows_aside_ &= ~bit;
+  }
+  while (first_aside_ != 0 && !ring_is_full()) {
+    deliver(first_aside_ | WEFT_DMA_BUFFER_FULL);
+    const std::uint64_t next = link_of(first_aside_);
+    first_aside_ = is_buffer(next) ? next : 0;
+  }
+  inbox_->news = true;
+}
+
+bool Dma::is_buffer(std::uint64_t address) const {
+  return address >= unused_end_ && address <= buffers_end_ - buffer_step;
 }
 
 void Dma::recycle() {
   for (std::uint32_t left = messaging::least(inbox_->taken - recycled_, Inbox::capacity); left != 0;
        --left) {
     const std::uint64_t completion = inbox_->ring[recycled_++ % Inbox::capacity];
-    const std::uint64_t buffer = completion & ~std::uint64_t{WEFT_DMA_COMPLETION_FLAGS};
-    if ((completion & WEFT_DMA_BUFFER_FULL) != 0 && buffer >= unused_end_ &&
-        buffer + dma_buffer_bytes <= buffers_end_)
-      give(buffer);
+    const std::uint64_t buffer = without_flags(completion);
+    if ((completion & WEFT_DMA_BUFFER_FULL) != 0 && is_buffer(buffer)) give(buffer);
   }
   while (with_engine_ < spare_buffers && give_new_buffer()) {
   }
@@ -87,17 +128,20 @@ void Dma::recycle() {
 
 void Dma::resume() {
   recycle();
+  if (has_set_aside()) deliver_those_set_aside();
   update_interest();
 }
 
 void Dma::discard_deliveries() {
-  inbox_->taken = inbox_->delivered;
-  resume();
+  do {
+    inbox_->taken = inbox_->delivered;
+    resume();
+  } while (inbox_->taken != inbox_->delivered);
 }
 
 bool Dma::give_new_buffer() {
-  if (unused_end_ - buffers_begin_ < dma_buffer_bytes) return false;
-  give(unused_end_ -= dma_buffer_bytes);
+  if (unused_end_ - buffers_begin_ < buffer_step) return false;
+  give(unused_end_ -= buffer_step);
   return true;
 }
 
@@ -117,10 +161,9 @@ void Dma::read_sent() {
 void Dma::update_interest() {
   const bool awaits_sends = inbox_->started[1] != inbox_->sent[1] ||
                             inbox_->started[0] - inbox_->sent[0] == inbox_->queue_depth;
-  interest_ = awaits_sends ? WEFT_ON_DMA_SENT : 0;
-  inbox_->stalled = starving_ || ring_is_full();
-  if (!ring_is_full()) interest_ |= WEFT_ON_DMA_COMPLETION;
-  if (!inbox_->stalled) interest_ |= WEFT_ON_DMA_STARVED;
+  interest_ = WEFT_ON_DMA_COMPLETION | (awaits_sends ? WEFT_ON_DMA_SENT : 0) |
+              (starving_ ? 0 : WEFT_ON_DMA_STARVED);
+  inbox_->stalled = starving_ || has_set_aside();
 }
 
 }  // namespace weft::machine_mode

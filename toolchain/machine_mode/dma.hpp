@@ -31,6 +31,13 @@ class Dma {
  private:
   bool ring_is_full() const { return inbox_->delivered - recycled_ >= messaging::Inbox::capacity; }
   void deliver_completions();
+  void deliver(std::uint64_t completion) {
+    inbox_->ring[inbox_->delivered++ % messaging::Inbox::capacity] = completion;
+  }
+  void set_aside(std::uint64_t completion);
+  void deliver_those_set_aside();
+  bool has_set_aside() const { return (first_aside_ | windows_aside_) != 0; }
+  bool is_buffer(std::uint64_t address) const;
   void recycle();
   bool give_new_buffer();
   void give(std::uint64_t buffer);
@@ -41,6 +48,9 @@ class Dma {
   messaging::Inbox* inbox_ = nullptr;
   std::uint64_t buffers_begin_ = 0, unused_end_ = 0, buffers_end_ = 0;
   std::uint64_t interest_ = 0;
+  /// What has arrived while the ring was full: a list of buffers, and a bit for each window. Taking
+  /// it in keeps a node that computes from holding up the network.
+  std::uint64_t first_aside_ = 0, last_aside_ = 0, windows_aside_ = 0;
   std::uint32_t recycled_ = 0;
   std::uint32_t with_engine_ = 0;
   bool starving_ = false;  ///< The engine wants a buffer, and there is none to give.

@@ -1,6 +1,6 @@
 // Active messages: what each interface's driver offers to the layer above. A message is handed to
-// a handler on arrival, in no particular order. Handlers never send or wait, and a driver that
-// waits to send goes on receiving, so full queues cannot deadlock.
+// a handler on arrival, in no particular order. Handlers never send or wait, and a driver
+// waits only in `wait`, where it goes on receiving, so full queues cannot deadlock.
 #pragma once
 
 #include <weft/devices.h>
@@ -8,12 +8,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "messaging/basics.hpp"
 #include "messaging/request.hpp"
 
 namespace weft::messaging {
 
 /// A message is a header of this size, and up to a fragment of data.
 inline constexpr std::size_t header_bytes = 24, fragment_bytes = 1024;
+inline constexpr std::size_t copied_bytes = 16;
 inline constexpr unsigned most_windows = 16;
 
 /// The sender in a weft_arrival: a node, or WEFT_TO_LINK plus a link.
@@ -38,17 +40,30 @@ class Driver {
  public:
   void set_handlers(Handlers& handlers) { handlers_ = &handlers; }
 
-  /// Sends a copy, on the request lane. `destination` is a weft_destination.
+  /// How many long messages can be arriving at once.
+  virtual unsigned windows() const { return most_windows; }
+
+  /// Whether the request lane can take no more. Only `poll` and `wait` end that.
+  bool is_full() const { return is_full_; }
+
+  /// Sends on the request lane, which is not full. `destination` is a weft_destination. Data of
+  /// over `copied_bytes`, and the group, must stay in place while the lane is full.
   virtual void send(std::uint64_t destination, const void* header, const void* data,
                     std::size_t bytes) = 0;
-  /// Names the nodes that WEFT_TO_GROUP stands for, until the next send elsewhere.
+  /// Names the nodes that WEFT_TO_GROUP stands for in the next `send`.
   virtual void set_group(const std::int32_t* nodes, std::size_t count) = 0;
+  /// The same, for a multicast's group, if it has one.
+  void name_group_of(const Request& multicast) {
+    if (multicast.handle == nullptr) return;
+    set_group(static_cast<const std::int32_t*>(multicast.handle),
+              static_cast<std::size_t>(multicast.peer));
+  }
 
   /// Lets another node put `request.progress` bytes, the lesser of its `bytes` and `length`,
   /// straight into `request.data`. Returns the window's number, or -1 if all are in use.
   virtual int open_window(Request& request) = 0;
   /// Starts to move `request.progress` bytes of `request.data` to window `request.remote` of
-  /// `request.peer`, on the reply lane.
+  /// `request.peer`, or of all that a long multicast is for, on the reply lane.
   virtual void put(Request& request) = 0;
 
   /// Looks at the hardware, and handles all that has happened.
@@ -60,13 +75,32 @@ class Driver {
   ~Driver() = default;
 
   Handlers* handlers_ = nullptr;
+  bool is_full_ = false;
 };
+
+/// The weft_destination of a multicast.
+inline std::uint64_t destination_of_multicast(const Request& request) {
+  return request.handle != nullptr ? WEFT_TO_GROUP : WEFT_TO_ALL;
+}
+
+/// A long multicast needs the same window on every node, so where there can be any, this one is
+/// kept for them.
+inline constexpr unsigned multicast_window = 0;
+
+/// Whether the hardware can carry multicasts, and has a window to spare for them.
+inline bool can_multicast(unsigned windows) {
+  return (weft_read(WEFT_FEATURES) & WEFT_HAS_MULTICAST) != 0 && windows > 1;
+}
 
 /// Which request each open window belongs to.
 class Windows {
  public:
-  int open(Request& request, unsigned limit) {
-    for (unsigned window = 0; window < limit; ++window) {
+  explicit Windows(unsigned count = most_windows)
+      : first_(can_multicast(count) ? multicast_window + 1 : 0), end_(least(count, most_windows)) {}
+
+  int open(Request& request) {
+    const bool for_multicast = request.operation == Operation::receive_long_multicast;
+    for (unsigned window = for_multicast ? multicast_window : first_; window < end_; ++window) {
       if (owners_[window] != nullptr) continue;
       owners_[window] = &request;
       return static_cast<int>(window);
@@ -77,6 +111,7 @@ class Windows {
   Request*& operator[](std::size_t window) { return owners_[window]; }
 
  private:
+  unsigned first_, end_;
   Request* owners_[most_windows] = {};
 };
 

@@ -20,7 +20,15 @@ constexpr T least(T a, T b) {
   return a < b ? a : b;
 }
 
-void copy(void* to, const void* from, std::size_t bytes);
+/// Copies one integer, at any alignment.
+template <class Unit>
+[[gnu::always_inline]] inline void copy_unit(void* to, const void* from) {
+  using Aliasing [[gnu::may_alias]] = Unit;
+  *static_cast<Aliasing*>(to) = *static_cast<const Aliasing*>(from);
+}
+
+/// Like memcpy, and as quick at any alignment.
+void copy(void* destination, const void* source, std::size_t bytes);
 
 inline void set_wake_mask(std::uint64_t conditions) {
   static std::uint64_t mask = 0;
@@ -42,7 +50,6 @@ class List {
 
   bool empty() const { return first_ == nullptr; }
   T* front() const { return first_; }
-  T* const* head() const { return &first_; }
 
   void push(T& item) {
     item.next = nullptr;
@@ -63,6 +70,48 @@ class List {
   T* remove(T** link) {
     T* item = *link;
     if (item != nullptr && (*link = item->next) == nullptr) end_ = link;
+    return item;
+  }
+
+ private:
+  T* first_ = nullptr;
+  T** end_ = &first_;
+};
+
+/// A List from which any item can be taken with no search. An item's `Back` is the link that points
+/// to it.
+template <class T, T* T::*Next = &T::next, T** T::*Back = &T::back>
+class Chain {
+ public:
+  Chain() = default;
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+
+  bool empty() const { return first_ == nullptr; }
+  T* front() const { return first_; }
+  T* const* head() const { return &first_; }
+
+  void push(T& item) {
+    item.*Next = nullptr;
+    item.*Back = end_;
+    *end_ = &item;
+    end_ = &(item.*Next);
+  }
+
+  void remove(T& item) {
+    T* const next = item.*Next;
+    T** const back = item.*Back;
+    *back = next;
+    if (next != nullptr) {
+      next->*Back = back;
+    } else {
+      end_ = back;
+    }
+  }
+
+  T& pop() {
+    T& item = *first_;
+    remove(item);
     return item;
   }
 

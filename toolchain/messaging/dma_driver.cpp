@@ -4,11 +4,11 @@ namespace weft::messaging {
 
 DmaDriver::DmaDriver(Pool& pool) : pool_(pool), inbox_(pool.buffers_begin(), pool.buffers_end()) {
   dma_port::attach(inbox_);
+  windows_ = Windows(inbox_.windows);
 }
 
 void DmaDriver::send(std::uint64_t destination, const void* header, const void* data,
                      std::size_t bytes) {
-  while (!has_room(requests)) wait(0);
   for (; retired_[requests] != inbox_.sent[requests]; ++retired_[requests]) {
     Staged& old = staged_.pop();
     pool_.give_back(&old, old.block_bytes);
@@ -21,6 +21,7 @@ void DmaDriver::send(std::uint64_t destination, const void* header, const void* 
     message[word] = static_cast<const Word*>(header)[word];
   copy(message + header_bytes / 8, data, bytes);
   dma_port::send(destination, message, length << WEFT_DMA_LENGTH_SHIFT);
+  is_full_ = !has_room(requests);
 }
 
 void DmaDriver::set_group(const std::int32_t* nodes, std::size_t count) {
@@ -28,7 +29,7 @@ void DmaDriver::set_group(const std::int32_t* nodes, std::size_t count) {
 }
 
 int DmaDriver::open_window(Request& request) {
-  const int window = windows_.open(request, least(inbox_.windows, most_windows));
+  const int window = windows_.open(request);
   if (window >= 0)
     dma_port::open_window(
         request.data, request.progress << WEFT_DMA_LENGTH_SHIFT | static_cast<unsigned>(window));
@@ -46,7 +47,12 @@ void DmaDriver::advance_puts() {
   while (!waiting_puts_.empty() && has_room(replies)) {
     Request& request = waiting_puts_.pop();
     moving_puts_.push(request);
-    dma_port::send(static_cast<std::uint32_t>(request.peer) | WEFT_UNCOUNTED, request.data,
+    std::uint64_t destination = static_cast<std::uint32_t>(request.peer) | WEFT_UNCOUNTED;
+    if (request.operation == Operation::long_multicast) {
+      destination = destination_of_multicast(request);
+      name_group_of(request);
+    }
+    dma_port::send(destination, request.data,
                    request.progress << WEFT_DMA_LENGTH_SHIFT | WEFT_DMA_AS_REPLY |
                        WEFT_DMA_TO_WINDOW | request.remote);
   }
@@ -79,6 +85,7 @@ void DmaDriver::handle_news() {
     ++inbox_.taken;
   }
   if (inbox_.stalled) dma_port::resume();
+  if (is_full_) is_full_ = !has_room(requests);
   if (!moving_puts_.empty()) advance_puts();
 }
 

@@ -16,6 +16,7 @@ class DmaDriver final : public Driver {
   void set_group(const std::int32_t* nodes, std::size_t count) override;
   int open_window(Request& request) override;
   void put(Request& request) override;
+  unsigned windows() const override { return inbox_.windows; }
   void poll() override;
   void wait(std::uint64_t conditions) override;
 

@@ -9,6 +9,7 @@
 
 namespace weft::messaging {
 
+/// An arrival word and a message.
 inline constexpr std::size_t dma_buffer_bytes = 8 + header_bytes + fragment_bytes;
 
 /// What the machine-mode side and the driver share. Counts wrap round.
@@ -23,7 +24,7 @@ struct Inbox {
   std::uint32_t queue_depth = 0, windows = 0;
   std::uint32_t started[2] = {}, sent[2] = {};  ///< By lane.
   std::uint32_t delivered = 0;                  ///< Completions put in `ring`.
-  bool stalled = false;                         ///< Arrivals are held up until `resume`.
+  bool stalled = false;                         ///< Some arrivals are held up until `resume`.
   bool news = false;  ///< Something above has changed. The driver clears it.
 
   std::uint32_t taken = 0;  ///< Completions that the driver is done with, buffers and all.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "messaging/active_messages.hpp"
 #include "messaging/pool.hpp"
 
@@ -21,7 +23,14 @@ class FifoDriver final : public Driver {
 
  private:
   enum Lane { requests, replies };
-  enum class Received { nothing, part, whole };
+
+  /// Words on their way into a lane's FIFO.
+  struct Stream {
+    std::uint64_t destination, lead;
+    const Word* next;
+    std::size_t words;
+    std::span<const std::int32_t> group;
+  };
 
   /// A message of several packets, which follows this in memory.
   struct Assembly {
@@ -29,23 +38,103 @@ class FifoDriver final : public Driver {
     std::uint64_t key;
     std::size_t missing;
   };
-  static constexpr std::size_t buckets = 16;
 
-  void claim_room(Lane lane);
-  void wait_for_room(Lane lane);
-  Received receive_packet();
-  /// Takes in the open packet and those like it that follow, short of the last of their window.
-  /// It leaves the next packet open, or `arrival` 0.
-  void receive_run(std::uint64_t& arrival, std::uint64_t& lead);
-  Received receive_in_window(std::uint64_t lead, std::size_t words);
-  Received receive_part(std::int32_t source, std::uint64_t lead, std::size_t words);
+  /// Where the packets of a window or an assembly go.
+  struct Target {
+    char* data;
+    std::size_t bytes;
+    std::size_t& missing;
+    std::uint64_t first_lead;  ///< That of the packet at offset 0.
+  };
+
+  struct Packet {
+    std::uint64_t arrival, lead;  ///< `arrival` is 0 if none is open.
+
+    static Packet open_next();
+  };
+
+  // fifo_send.cpp
+  bool has_room(Lane lane);
+  /// Sends as much as there is room for. Returns whether that was all.
+  bool push(Stream& stream, Lane lane);
+  template <std::size_t Words>
+  void push_whole_packets(Stream& stream, Lane lane);
+  void send_packets(std::uint64_t destination, const Word* header, const Word* data,
+                    std::size_t length);
+  void send_in_parts(const Word* header, const Word* data, std::size_t words);
+  void push_message();
+  void start_put();
+  /// Returns whether any has ended.
+  bool push_puts();
+  bool has_output() const { return is_full_ || !puts_.empty(); }
+
+  // fifo_receive.cpp
+  void wait_to_send(std::uint64_t conditions);
+  /// Takes in packets until a message or a window is whole. False if they run out first.
+  bool receive_whole();
+  bool receive_parts(Packet packet);
+  /// Takes in the open packet, and those like it that follow, and opens the next if it can.
+  static void receive_into(Target target, Packet& packet);
+  static Packet receive_run(Target target, Packet packet);
+  template <std::size_t Words>
+  static void receive_run_of(Target target, Packet& packet);
+  Assembly*& assembly_for(const Packet& packet);
+  Assembly*& bucket_of(std::uint64_t key) const { return buckets_[key & bucket_mask_]; }
+  void add_buckets();
 
   Pool& pool_;
   std::size_t data_words_;      ///< In a packet, after its leading word.
   std::uint64_t room_[2] = {};  ///< Packets that each lane's FIFO is sure to take.
   std::uint32_t serial_ = 0;
-  Assembly* assemblies_[buckets] = {};
+
+  /// A message goes out as a copy of its first packets, and then the rest of its data.
+  Stream message_{};
+  std::size_t head_words_;
+  Word* head_;
+  const Word* rest_ = nullptr;
+  std::size_t rest_words_ = 0;
+  List<Request> puts_;
+  Stream put_{};  ///< The first of those.
+
+  std::size_t assembly_count_ = 0, bucket_mask_ = 15;
+  Assembly** buckets_;
   Windows windows_;
 };
 
+/// The leading word of a request is its offset in bytes, the message's length, and a serial number.
+/// That of a reply is its offset in bytes, and a window.
+namespace fifo {
+
+inline constexpr unsigned length_shift = 16, serial_shift = 32, window_shift = 56;
+
+constexpr std::size_t words_for(std::size_t bytes) { return (bytes + 7) / 8; }
+
+/// This skips weft_read's and weft_write's compiler barrier, which would cost a load for each word.
+inline volatile std::uint64_t& port(weft_register offset) {
+  return *reinterpret_cast<volatile std::uint64_t*>(WEFT_DEVICE_BASE + offset);
+}
+
+/// Packets may be only a few words long, so the loops over them set the bandwidth of long messages.
+/// This runs `loop.operator()<Words>()`, where `Words` is `words` for the presets' packets, so that
+/// the loop can be unrolled, and else 0.
+inline void unrolled_for(std::size_t words, auto loop) {
+  if (words == 6) return loop.template operator()<6>();
+  if (words == 7) return loop.template operator()<7>();
+  if (words == 2) return loop.template operator()<2>();
+  if (words == 8) return loop.template operator()<8>();
+  loop.template operator()<0>();
+}
+
+/// Calls `step(index)` for each index below `Count`, or below `count` if that is 0.
+template <std::size_t Count>
+[[gnu::always_inline]] inline void repeat(std::size_t count, auto step) {
+  if constexpr (Count != 0) {
+#pragma GCC unroll 8
+    for (std::size_t index = 0; index < Count; ++index) step(index);
+  } else {
+    for (std::size_t index = 0; index < count; ++index) step(index);
+  }
+}
+
+}  // namespace fifo
 }  // namespace weft::messaging

@@ -24,30 +24,11 @@ static_assert(native_collective_context == WEFT_COLLECTIVE_CONTEXT);
 /// Shows the emulator what this node waits for, in case the run goes wrong.
 class Ledger {
  public:
-  Ledger(const List<Request>& receives, const List<Arrival>& arrivals) {
-    published_.receives = address(receives.head());
-    published_.sends = address(&offers_);
-    published_.arrivals = address(arrivals.head());
+  Ledger(Request* const* receives, Request* const* sends, Arrival* const* arrivals) {
+    published_.receives = address(receives);
+    published_.sends = address(sends);
+    published_.arrivals = address(arrivals);
     weft_write(WEFT_LEDGER, address(&published_));
-  }
-
-  /// Until it is answered, an offer has no other use for `next`, or for `remote`, which here holds
-  /// the link that points to it.
-  void add_offer(Request& send) {
-    send.next = nullptr;
-    send.remote = address(end_);
-    *end_ = &send;
-    end_ = &send.next;
-  }
-
-  void remove_offer(const Request& send) {
-    auto** link = reinterpret_cast<Request**>(send.remote);
-    *link = send.next;
-    if (send.next != nullptr) {
-      send.next->remote = send.remote;
-    } else {
-      end_ = link;
-    }
   }
 
   void note_probe(const Request& probe, bool found) {
@@ -61,8 +42,6 @@ class Ledger {
   static std::uint64_t address(const void* place) { return reinterpret_cast<std::uint64_t>(place); }
 
   weft_ledger published_{};
-  Request* offers_ = nullptr;
-  Request** end_ = &offers_;
 };
 
 }  // namespace weft::messaging

@@ -23,9 +23,10 @@ std::size_t eager_below() {
 
 }  // namespace
 
-Matcher::Matcher(Pool& pool, Driver& driver, Publish publish)
+Matcher::Matcher(Pool& pool, Driver& driver, Alerts& alerts, Publish publish)
     : pool_(pool),
       driver_(driver),
+      alerts_(alerts),
       publish_(publish),
       eager_below_(eager_below()),
       hold_below_(weft_read(WEFT_PROTOCOL) == WEFT_RENDEZVOUS ? fragment_bytes + 1 : 0),
@@ -34,45 +35,51 @@ Matcher::Matcher(Pool& pool, Driver& driver, Publish publish)
 }
 
 void Matcher::post(Request& request) {
-  request.held = false;
+  request.stage = Stage::under_way;
+  if (request.operation <= Operation::synchronous_send) {
+    send(request);
+  } else if (request.operation == Operation::receive) {
+    receive(request);
+  } else {
+    post_other(request);
+  }
+  if (has_backlog_) send_backlog();
+}
+
+void Matcher::post_other(Request& request) {
   switch (request.operation) {
-    case Operation::send:
-    case Operation::synchronous_send:
-      send(request);
-      break;
-    case Operation::receive:
-      receive(request);
-      break;
-    case Operation::multicast:
-      multicast(request);
-      break;
-    case Operation::probe:
-    case Operation::claim:
-      probe(request);
-      break;
     case Operation::receive_claimed:
-      receive_waiting(request, *static_cast<Arrival*>(request.handle));
-      break;
+      return receive_waiting(request, *static_cast<Arrival*>(request.handle));
     case Operation::cancel:
       cancel(*static_cast<Request*>(request.handle));
-      finish(request, Outcome::ok);
-      break;
+      return finish(request, Outcome::ok);
+    case Operation::multicast:
+      return send_when_possible(request);
+    case Operation::long_multicast:
+      request.progress = request.length = request.bytes;
+      request.remote = multicast_window;
+      return driver_.put(request);
+    case Operation::receive_long_multicast:
+      request.progress = request.length = request.bytes;
+      driver_.open_window(request);
+      return;
+    default:
+      return probe(request);
   }
-  if (has_answers_) send_answers();
 }
 
 void Matcher::poll() {
   driver_.poll();
-  if (has_answers_) send_answers();
+  if (has_backlog_) send_backlog();
 }
 
 void Matcher::wait(std::uint64_t conditions) {
   driver_.wait(conditions);
-  if (has_answers_) send_answers();
+  if (has_backlog_) send_backlog();
 }
 
 void Matcher::finish(Request& request, Outcome outcome) {
-  if (request.held) {
+  if (request.operation == Operation::held_send) {
     --held_sends_;
     news_ = true;
     return pool_.give_back(&request, sizeof(Request) + request.bytes);
@@ -80,8 +87,8 @@ void Matcher::finish(Request& request, Outcome outcome) {
   request.outcome = outcome;
   if (publish_ != nullptr) return publish_(request);
   request.finished = true;
-  // A probe is no news, or a loop that probes and then waits would never sleep.
-  news_ |= !request.is_inquiry();
+  news_ = true;
+  if (request.watcher != nullptr) alerts_.add(*request.watcher);
 }
 
 }  // namespace weft::messaging

@@ -6,6 +6,8 @@
 
 #include "messaging/active_messages.hpp"
 #include "messaging/ledger.hpp"
+#include "messaging/match_queue.hpp"
+#include "messaging/overflow.hpp"
 #include "messaging/peers.hpp"
 #include "messaging/pool.hpp"
 #include "messaging/wire.hpp"
@@ -14,15 +16,15 @@ namespace weft::messaging {
 
 /// Pairs sends with receives, over active messages. It runs in the program, or on the coprocessor.
 ///
-/// Each peer may fill an equal share of this node's buffer with eager messages. A sender that has
-/// used up its share falls back on offers, which hold no data, so a flood slows it and loses
-/// nothing.
+/// Each peer may fill an equal share of this node's buffer with eager messages and offers. A sender
+/// keeps what does not fit (see overflow.hpp), so a flood slows it and loses nothing. Only `wait`
+/// waits: what the interface has no room for goes out in a later call.
 class Matcher final : private Handlers {
  public:
-  /// Marks a request as done, if that takes more than setting its flag.
+  /// Marks a request as done, and alerts its watcher, if that takes more than plain stores.
   using Publish = void (*)(Request&);
 
-  Matcher(Pool& pool, Driver& driver, Publish publish);
+  Matcher(Pool& pool, Driver& driver, Alerts& alerts, Publish publish);
 
   void post(Request& request);
   void poll();
@@ -32,60 +34,137 @@ class Matcher final : private Handlers {
   /// Whether, since the last call, a message has begun to wait or a request has finished without
   /// being published.
   bool take_news() { return std::exchange(news_, false); }
-  /// Whether any send is finished for its caller, but has yet to be received.
-  bool holds_sends() const { return held_sends_ != 0; }
+  /// Whether others still need something that no request of the program's stands for.
+  bool owes_messages() const { return held_sends_ != 0 || driver_.is_full(); }
+  /// Forgets the receives that are posted, whose memory is gone once the program has ended.
+  void abandon_receives() {
+    new (&posted_) decltype(posted_)(pool_);
+    new (&asking_) DueChain;
+  }
 
  private:
+  void post_other(Request& request);
+
   // matcher_send.cpp
   void send(Request& request);
-  bool try_eager(Peer& peer, Request& request);
-  Request& hold(Request& request);
+  /// Any but a message of one fragment that can go at once.
+  void send_otherwise(const Peer& peer, Request& request);
+  void send_when_possible(Request& request);
+  /// The driver has room.
+  void dispatch(Request& request);
+  /// So has the peer, at least for an offer.
+  void send_in_turn(Peer& peer, Request& request);
+  /// The credit that it would take to send this eagerly: more than any peer has, if it may not be.
+  std::size_t eager_cost(const Request& request) const;
+  void send_fragments(Peer& peer, Request& request, Kind first_kind);
+  void finish_when_gone(Request& request);
+  Request& hold_if_short(Request& request);
   void multicast(Request& request);
   void cancel(Request& target);
   void transmit(Peer& peer, Envelope envelope, const void* data, std::size_t bytes);
+  void transmit(Peer& peer, Envelope envelope);
   void transmit(Peer& peer, Envelope envelope, const Transfer& transfer);
-  /// Sends what the handlers have left to be sent.
-  void send_answers();
+  /// Sends what the handlers, and earlier calls, have left to be sent.
+  void send_backlog();
+  /// These return false if there is nothing to send.
+  bool send_next();
   bool accept_next();
 
   // matcher_receive.cpp
   void message_arrived(std::int32_t source, const void* message, std::size_t bytes) override;
   void transfer_done(Request& request) override;
   bool is_awaited_by_tag(std::int32_t source, const void* header) override;
+  void take_among_early(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
   void take_in_turn(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
-  void take_multicast(std::int32_t source, const Envelope& envelope, const void* data,
-                      std::size_t bytes);
+  /// Any numbered message that does not begin one of the program's.
+  void take_sequel(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
+  void take_withdrawal(Peer& peer, const Envelope& envelope, const Transfer& transfer);
+  void take_unnumbered(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
+  void take_answer(Peer& peer, const Envelope& envelope, const Transfer& transfer);
+  /// Gives a message to a receive that is posted.
+  void give(Request& receive, Peer& peer, const Envelope& envelope, const void* data,
+            std::size_t bytes);
+  void cancel_receive(Request& receive);
+  Request* first_receive_for(std::int32_t source, const Envelope& envelope);
+  Arrival& keep_unexpected(Peer& peer, const Envelope& envelope, const void* data,
+                           std::size_t bytes);
   void receive(Request& request);
   void receive_waiting(Request& request, Arrival& arrival);
+  void unpost(Request& receive);
   void probe(Request& request);
   void begin_receive(Peer& peer, Request& request, const Envelope& envelope, const void* data,
                      std::size_t bytes);
-  void fill(Peer& peer, Request& request, const void* data, std::size_t bytes);
-  Arrival& keep(std::int32_t source, const Envelope& envelope, const void* data, std::size_t bytes);
-  void discard(Arrival& arrival) { pool_.give_back(&arrival, sizeof(Arrival) + arrival.bytes); }
+  void fill(Request& request, std::size_t offset, const void* data, std::size_t bytes);
+  void repay(Peer& peer, unsigned units);
+
+  // overflow_send.cpp
+  Overflow& overflow_of(Peer& peer);
+  void set_due(Overflow& overflow);
+  void withhold(Peer& peer, Request& request);
+  /// Leaves the request as if it had been offered.
+  void stop_withholding(Overflow& overflow, Request& request);
+  void cancel_withheld(Request& request);
+  void take_question(Peer& peer, const Envelope& envelope);
+  void take_verdict(Overflow& overflow, Verdict verdict);
+  bool send_withheld(Overflow& overflow);
+
+  // overflow_receive.cpp
+  void take_trial(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
+  void take_recall(Peer& peer);
+  void take_caught_up(Peer& peer);
+  void give_verdict(Overflow& overflow, Verdict verdict);
+  void turn_out_parked(Overflow& overflow, Verdict verdict);
+  Arrival& take_parked(Overflow& overflow);
+  /// These go through the peers that withhold messages, and that a receive or probe could be for.
+  Overflow* first_withholder(const Request& request);
+  static Overflow* next_withholder(const Request& request, const Overflow& overflow) {
+    return request.peer == any ? overflow.next : nullptr;
+  }
+  void receive_or_ask(Request& request);
+  Arrival* probe_parked(const Request& request);
+  void ask(Overflow& overflow, Overflow::Question question);
+  bool send_verdict_or_wonder(Overflow& overflow);
+  void send_wants();
 
   void finish(Request& request, Outcome outcome);
+  /// For the request that is being posted. Its caller looks at it next, so it is no news; and a
+  /// loop that probes and then waits would otherwise never sleep.
+  void finish_at_once(Request& request, Outcome outcome) {
+    request.outcome = outcome;
+    if (publish_ != nullptr) return publish_(request);
+    request.finished = true;
+  }
   void finish_receive(Request& request) {
     finish(request, request.length > request.bytes ? Outcome::truncated : Outcome::ok);
   }
 
   /// The credit that a fragment takes.
   static constexpr unsigned cost(std::size_t bytes) { return Pool::units(sizeof(Arrival) + bytes); }
+  static constexpr unsigned offer_cost = 1;
 
   Pool& pool_;
   Driver& driver_;
+  Alerts& alerts_;
   Publish publish_;
   std::size_t eager_below_, hold_below_;
   unsigned held_sends_ = 0;
-  bool news_ = false, has_answers_ = false;
+  bool news_ = false, has_backlog_ = false;
   Peers peers_;
-  List<Request> posted_;
-  List<Arrival> unexpected_;
-  // Answers to send.
+  MatchQueue<Request> posted_{pool_};
+  MatchQueue<Arrival> unexpected_{pool_};
+  Chain<Request> unanswered_;    ///< Sends that are offered or withheld.
+  Chain<Overflow> withholders_;  ///< Of the peers that may withhold messages for this node.
+
+  // The backlog. Sends wait in it only while the driver is full.
+  Request* leaving_ = nullptr;  ///< A send of which some or all is with the driver.
+  Chain<Request> unsent_;
   List<Request> to_accept_, to_put_;
   List<Arrival> withdrawn_;
   List<Peer> creditors_;
-  Ledger ledger_{posted_, unexpected_};
+  DueChain withdrawing_, asking_;
+  Chain<Overflow, &Overflow::next_due, &Overflow::back_due> due_overflows_;
+
+  Ledger ledger_{posted_.head(), unanswered_.head(), unexpected_.head()};
 };
 
 }  // namespace weft::messaging

@@ -4,9 +4,8 @@
 namespace weft::messaging {
 namespace {
 
-bool matches(const Request& request, std::int32_t source, const Envelope& envelope) {
-  return request.context == envelope.context && (request.peer == source || request.peer == any) &&
-         (request.tag == envelope.tag || request.tag == any);
+bool carries_data(const Envelope& envelope) {
+  return envelope.kind == Kind::eager || envelope.kind == Kind::multicast;
 }
 
 void describe(Request& request, std::int32_t source, const Envelope& envelope, const void* data) {
@@ -14,187 +13,234 @@ void describe(Request& request, std::int32_t source, const Envelope& envelope, c
   request.tag = envelope.tag;
   request.label = envelope.label;
   request.length =
-      envelope.kind == Kind::offer ? static_cast<const Transfer*>(data)->bytes : envelope.length;
+      carries_data(envelope) ? envelope.length : static_cast<const Transfer*>(data)->bytes;
 }
 
-/// Stores as much of a fragment as fits. Returns whether the message is now complete.
-bool store(Request& request, std::size_t offset, const void* data, std::size_t bytes) {
-  if (offset < request.bytes)
-    copy(static_cast<char*>(request.data) + offset, data, least(bytes, request.bytes - offset));
-  return (request.progress += bytes) == request.length;
-}
-
-bool store_multicast(Request& request, std::int32_t source, const Envelope& envelope,
-                     const void* data, std::size_t bytes) {
-  describe(request, source, envelope, data);
-  return store(request, envelope.sequence * fragment_bytes, data, bytes);
+/// How many numbered messages from the peer must come before this one.
+std::uint16_t lead_of(const Envelope& envelope, const Peer& peer) {
+  return static_cast<std::uint16_t>(envelope.sequence - peer.next_to_receive);
 }
 
 }  // namespace
+
+inline void Matcher::repay(Peer& peer, unsigned units) {
+  peer.owed += units;
+  if (peer.owed >= peers_.allowance() / 2 && !std::exchange(peer.is_creditor, true)) {
+    creditors_.push(peer);
+    has_backlog_ = true;
+  }
+}
+
+// Stores as much of a fragment as fits.
+inline void Matcher::fill(Request& request, std::size_t offset, const void* data,
+                          std::size_t bytes) {
+  if (offset < request.bytes)
+    copy(static_cast<char*>(request.data) + offset, data, least(bytes, request.bytes - offset));
+  if ((request.progress = offset + bytes) == request.length) finish_receive(request);
+}
+
+[[gnu::always_inline]] inline void Matcher::begin_receive(Peer& peer, Request& request,
+                                                          const Envelope& envelope,
+                                                          const void* data, std::size_t bytes) {
+  describe(request, peer.id, envelope, data);
+  if (envelope.kind <= Kind::offer) repay(peer, cost(bytes));
+  if (carries_data(envelope)) return fill(request, 0, data, bytes);
+  request.progress = least(request.length, request.bytes);
+  request.remote = reinterpret_cast<std::uint64_t>(static_cast<const Transfer*>(data)->send);
+  to_accept_.push(request);
+  has_backlog_ = true;
+}
+
+[[gnu::always_inline]] inline void Matcher::unpost(Request& receive) {
+  if (std::exchange(receive.stage, Stage::under_way) == Stage::asking) asking_.remove(receive);
+  posted_.remove(receive);
+}
+
+[[gnu::noinline]] void Matcher::give(Request& receive, Peer& peer, const Envelope& envelope,
+                                     const void* data, std::size_t bytes) {
+  unpost(receive);
+  begin_receive(peer, receive, envelope, data, bytes);
+}
+
+void Matcher::cancel_receive(Request& receive) {
+  unpost(receive);
+  finish(receive, Outcome::cancelled);
+}
+
+Arrival& Matcher::keep_unexpected(Peer& peer, const Envelope& envelope, const void* data,
+                                  std::size_t bytes) {
+  Arrival& arrival = Arrival::keep(pool_, peer.id, envelope, data, bytes);
+  unexpected_.push(arrival);
+  news_ = true;
+  return arrival;
+}
 
 void Matcher::message_arrived(std::int32_t source, const void* message, std::size_t bytes) {
   const Envelope& envelope = *static_cast<const Envelope*>(message);
   const void* data = &envelope + 1;
   bytes -= sizeof envelope;
-  if (envelope.kind == Kind::multicast) return take_multicast(source, envelope, data, bytes);
-
   Peer& peer = peers_[source];
   peer.credit += envelope.credit;
-  if (envelope.kind <= Kind::withdraw) [[likely]] {
-    // The early ones are kept in order, which the network mostly keeps too.
-    const auto lead = [&](const Envelope& other) {
-      return static_cast<std::uint16_t>(other.sequence - peer.next_to_receive);
-    };
-    if (lead(envelope) != 0) {
-      Arrival** place = &peer.early;
-      while (*place != nullptr && lead((*place)->envelope) < lead(envelope))
-        place = &(*place)->next;
-      Arrival& arrival = keep(source, envelope, data, bytes);
-      arrival.next = std::exchange(*place, &arrival);
-      return;
-    }
-    take_in_turn(peer, envelope, data, bytes);
-    while (peer.early != nullptr && lead(peer.early->envelope) == 0) {
-      Arrival& arrival = *std::exchange(peer.early, peer.early->next);
-      take_in_turn(peer, arrival.envelope, arrival.data(), arrival.bytes);
-      discard(arrival);
-    }
-  } else if (envelope.kind == Kind::credit) {
-    peer.credit += envelope.length;
-  } else {
-    const Transfer& transfer = *static_cast<const Transfer*>(data);
-    Request& request = *transfer.send;
-    ledger_.remove_offer(request);
-    if (envelope.kind == Kind::withdrawn) return finish(request, Outcome::cancelled);
-    if (transfer.bytes == 0) return finish(request, Outcome::ok);
-    request.progress = transfer.bytes;
-    request.remote = static_cast<std::uint64_t>(envelope.tag);
-    to_put_.push(request);
-    has_answers_ = true;
+  if (envelope.kind > Kind::withdraw) return take_unnumbered(peer, envelope, data, bytes);
+  if (envelope.sequence != peer.next_to_receive || peer.early != nullptr) [[unlikely]]
+    return take_among_early(peer, envelope, data, bytes);
+  take_in_turn(peer, envelope, data, bytes);
+}
+
+// The early ones are kept in order, which the network mostly keeps too.
+[[gnu::noinline]] void Matcher::take_among_early(Peer& peer, const Envelope& envelope,
+                                                 const void* data, std::size_t bytes) {
+  if (const std::uint16_t lead = lead_of(envelope, peer); lead != 0) {
+    Arrival** place = &peer.early;
+    while (*place != nullptr && lead_of((*place)->envelope, peer) < lead) place = &(*place)->next;
+    Arrival& arrival = Arrival::keep(pool_, peer.id, envelope, data, bytes);
+    arrival.next = std::exchange(*place, &arrival);
+    return;
+  }
+  take_in_turn(peer, envelope, data, bytes);
+  while (peer.early != nullptr && lead_of(peer.early->envelope, peer) == 0) {
+    Arrival& arrival = *std::exchange(peer.early, peer.early->next);
+    take_in_turn(peer, arrival.envelope, arrival.data(), arrival.bytes);
+    arrival.discard(pool_);
   }
 }
 
-void Matcher::take_in_turn(Peer& peer, const Envelope& envelope, const void* data,
-                           std::size_t bytes) {
+[[gnu::noinline]] void Matcher::take_in_turn(Peer& peer, const Envelope& envelope, const void* data,
+                                             std::size_t bytes) {
   ++peer.next_to_receive;
-  if (envelope.kind <= Kind::offer) [[likely]] {
-    Request* request = posted_.remove(
-        posted_.find([&](const Request& posted) { return matches(posted, peer.id, envelope); }));
-    peer.filling = request;
-    if (request != nullptr) {
-      peer.last_fragment = nullptr;
-      return begin_receive(peer, *request, envelope, data, bytes);
-    }
-    peer.last_fragment = &keep(peer.id, envelope, data, bytes);
-    unexpected_.push(*peer.last_fragment);
-    news_ = true;
-  } else if (envelope.kind == Kind::more) {
-    if (peer.filling != nullptr) return fill(peer, *peer.filling, data, bytes);
-    Arrival& fragment = keep(peer.id, envelope, data, bytes);
-    std::exchange(peer.last_fragment, &fragment)->more = &fragment;
-  } else {
-    const Request* send = static_cast<const Transfer*>(data)->send;
-    Arrival* offer = unexpected_.remove(unexpected_.find([&](const Arrival& waiting) {
-      return waiting.source == peer.id && waiting.envelope.kind == Kind::offer &&
-             waiting.transfer().send == send;
-    }));
-    if (offer != nullptr) withdrawn_.push(*offer);
-    has_answers_ = true;
-  }
+  if (envelope.kind > Kind::offer) return take_sequel(peer, envelope, data, bytes);
+  Request* request = peer.filling =
+      posted_.first_receive({envelope.context, peer.id, envelope.tag});
+  peer.last_fragment = nullptr;
+  if (request != nullptr) return give(*request, peer, envelope, data, bytes);
+  peer.last_fragment = &keep_unexpected(peer, envelope, data, bytes);
 }
 
-void Matcher::take_multicast(std::int32_t source, const Envelope& envelope, const void* data,
-                             std::size_t bytes) {
-  // The receive stays posted until it has every fragment.
-  Request** place =
-      posted_.find([&](const Request& posted) { return matches(posted, source, envelope); });
-  if (*place == nullptr) {
-    unexpected_.push(keep(source, envelope, data, bytes));
-    news_ = true;
-  } else if (store_multicast(**place, source, envelope, data, bytes)) {
-    finish_receive(*posted_.remove(place));
+[[gnu::noinline]] void Matcher::take_sequel(Peer& peer, const Envelope& envelope, const void* data,
+                                            std::size_t bytes) {
+  switch (envelope.kind) {
+    case Kind::trial:
+      return take_trial(peer, envelope, data, bytes);
+    case Kind::recall:
+      return take_recall(peer);
+    case Kind::caught_up:
+      return take_caught_up(peer);
+    case Kind::withdraw:
+      return take_withdrawal(peer, envelope, *static_cast<const Transfer*>(data));
+    default:
+      break;
   }
+  if (peer.filling != nullptr) {
+    repay(peer, cost(bytes));
+    return fill(*peer.filling, peer.filling->progress, data, bytes);
+  }
+  Arrival& fragment = Arrival::keep(pool_, peer.id, envelope, data, bytes);
+  std::exchange(peer.last_fragment, &fragment)->more = &fragment;
+}
+
+void Matcher::take_withdrawal(Peer& peer, const Envelope& envelope, const Transfer& transfer) {
+  Arrival* offer = unexpected_.first_message(
+      {envelope.context, peer.id, envelope.tag}, [send = transfer.send](const Arrival& waiting) {
+        return waiting.envelope.kind == Kind::offer && waiting.transfer().send == send;
+      });
+  if (offer == nullptr) return;
+  unexpected_.remove(*offer);
+  repay(peer, offer_cost);
+  withdrawn_.push(*offer);
+  has_backlog_ = true;
+}
+
+[[gnu::noinline]] void Matcher::take_unnumbered(Peer& peer, const Envelope& envelope,
+                                                const void* data, std::size_t bytes) {
+  switch (envelope.kind) {
+    case Kind::multicast:
+      if (Request* request = first_receive_for(peer.id, envelope))
+        return give(*request, peer, envelope, data, bytes);
+      keep_unexpected(peer, envelope, data, bytes);
+      return;
+    case Kind::credit:
+      peer.credit += envelope.length;
+      break;
+    case Kind::want:
+    case Kind::wonder:
+      take_question(peer, envelope);
+      break;
+    case Kind::verdict:
+      take_verdict(*peer.overflow, static_cast<Verdict>(envelope.length));
+      break;
+    default:
+      take_answer(peer, envelope, *static_cast<const Transfer*>(data));
+  }
+  if (peer.withholds) set_due(*peer.overflow);  // Any of these may have brought credit.
+}
+
+void Matcher::take_answer(Peer& peer, const Envelope& envelope, const Transfer& transfer) {
+  Request& request = *transfer.send;
+  if (request.stage == Stage::withheld || request.stage == Stage::candidate)
+    stop_withholding(*peer.overflow, request);
+  if (std::exchange(request.stage, Stage::under_way) == Stage::withdrawing)
+    withdrawing_.remove(request);
+  unanswered_.remove(request);
+  if (envelope.kind == Kind::withdrawn) return finish(request, Outcome::cancelled);
+  if (transfer.bytes == 0) return finish(request, Outcome::ok);
+  request.progress = transfer.bytes;
+  request.remote = static_cast<std::uint64_t>(envelope.tag);
+  to_put_.push(request);
+  has_backlog_ = true;
 }
 
 void Matcher::transfer_done(Request& request) {
-  has_answers_ |= !to_accept_.empty();  // A window may have come free.
+  has_backlog_ |= !to_accept_.empty();  // A window may have come free.
   finish_receive(request);
 }
 
 bool Matcher::is_awaited_by_tag(std::int32_t source, const void* header) {
-  const Request* first = *posted_.find([&](const Request& posted) {
-    return matches(posted, source, *static_cast<const Envelope*>(header));
-  });
+  const auto& envelope = *static_cast<const Envelope*>(header);
+  const Request* first = first_receive_for(source, envelope);
   return first != nullptr && first->tag != any;
 }
 
+[[gnu::noinline]] Request* Matcher::first_receive_for(std::int32_t source,
+                                                      const Envelope& envelope) {
+  return posted_.first_receive({envelope.context, source, envelope.tag});
+}
+
 void Matcher::receive(Request& request) {
-  request.progress = 0;
-  const auto wanted = [&](const Arrival& waiting) {
-    return matches(request, waiting.source, waiting.envelope);
-  };
-  while (Arrival* arrival = unexpected_.remove(unexpected_.find(wanted))) {
-    if (arrival->envelope.kind != Kind::multicast) return receive_waiting(request, *arrival);
-    const bool complete = store_multicast(request, arrival->source, arrival->envelope,
-                                          arrival->data(), arrival->bytes);
-    discard(*arrival);
-    if (complete) return finish_receive(request);
+  if (Arrival* arrival = unexpected_.first_message(request.key())) {
+    unexpected_.remove(*arrival);
+    return receive_waiting(request, *arrival);
   }
+  if (!withholders_.empty()) [[unlikely]]
+    return receive_or_ask(request);
+  request.stage = Stage::posted;
   posted_.push(request);
 }
 
-void Matcher::receive_waiting(Request& request, Arrival& arrival) {
+[[gnu::noinline]] void Matcher::receive_waiting(Request& request, Arrival& arrival) {
   Peer& peer = peers_[arrival.source];
   begin_receive(peer, request, arrival.envelope, arrival.data(), arrival.bytes);
   for (Arrival* fragment = &arrival; fragment != nullptr;) {
-    if (fragment != &arrival) fill(peer, request, fragment->data(), fragment->bytes);
+    if (fragment != &arrival) {
+      repay(peer, cost(fragment->bytes));
+      fill(request, request.progress, fragment->data(), fragment->bytes);
+    }
     if (fragment == peer.last_fragment) {  // Any more are still to come.
       peer.last_fragment = nullptr;
       peer.filling = &request;
     }
-    discard(*std::exchange(fragment, fragment->more));
+    std::exchange(fragment, fragment->more)->discard(pool_);
   }
 }
 
 void Matcher::probe(Request& request) {
-  Arrival** place = unexpected_.find(
-      [&](const Arrival& waiting) { return matches(request, waiting.source, waiting.envelope); });
-  ledger_.note_probe(request, *place != nullptr);
-  if (*place == nullptr) return finish(request, Outcome::not_found);
-  describe(request, (*place)->source, (*place)->envelope, (*place)->data());
-  if (request.operation == Operation::claim) request.handle = unexpected_.remove(place);
-  finish(request, Outcome::ok);
-}
-
-inline void Matcher::begin_receive(Peer& peer, Request& request, const Envelope& envelope,
-                                   const void* data, std::size_t bytes) {
-  describe(request, peer.id, envelope, data);
-  if (envelope.kind == Kind::eager) {
-    request.progress = 0;
-    return fill(peer, request, data, bytes);
-  }
-  request.progress = least(request.length, request.bytes);
-  request.remote = reinterpret_cast<std::uint64_t>(static_cast<const Transfer*>(data)->send);
-  to_accept_.push(request);
-  has_answers_ = true;
-}
-
-void Matcher::fill(Peer& peer, Request& request, const void* data, std::size_t bytes) {
-  peer.owed += cost(bytes);
-  if (peer.owed >= peers_.allowance() / 2 && !std::exchange(peer.is_creditor, true)) {
-    creditors_.push(peer);
-    has_answers_ = true;
-  }
-  if (store(request, request.progress, data, bytes)) finish_receive(request);
-}
-
-Arrival& Matcher::keep(std::int32_t source, const Envelope& envelope, const void* data,
-                       std::size_t bytes) {
-  static_assert(sizeof(Arrival) + fragment_bytes <= Pool::largest_block);
-  auto* arrival = new (pool_.take(sizeof(Arrival) + bytes))
-      Arrival{nullptr, nullptr, source, static_cast<std::uint32_t>(bytes), envelope};
-  copy(arrival + 1, data, bytes);
-  return *arrival;
+  Arrival* arrival = unexpected_.first_message(request.key());
+  if (arrival != nullptr && request.operation == Operation::claim) unexpected_.remove(*arrival);
+  if (arrival == nullptr && !withholders_.empty()) arrival = probe_parked(request);
+  ledger_.note_probe(request, arrival != nullptr);
+  if (arrival == nullptr) return finish_at_once(request, Outcome::not_found);
+  describe(request, arrival->source, arrival->envelope, arrival->data());
+  request.handle = arrival;
+  finish_at_once(request, Outcome::ok);
 }
 
 }  // namespace weft::messaging

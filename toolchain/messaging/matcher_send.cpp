@@ -5,15 +5,6 @@ namespace weft::messaging {
 namespace {
 
 constexpr unsigned most_held_sends = 32;
-constexpr std::size_t longest_multicast = (std::size_t{UINT16_MAX} + 1) * fragment_bytes;
-
-Envelope envelope_of(Kind kind, const Request& request) {
-  return {
-      kind,         0, 0, request.tag, request.context, static_cast<std::uint32_t>(request.bytes),
-      request.label};
-}
-
-Envelope bare_envelope(Kind kind) { return {kind, 0, 0, 0, 0, 0, 0}; }
 
 }  // namespace
 
@@ -21,53 +12,106 @@ inline void Matcher::transmit(Peer& peer, Envelope envelope, const void* data, s
   envelope.credit = static_cast<std::uint8_t>(least(peer.owed, Envelope::most_credit));
   peer.owed -= envelope.credit;
   if (envelope.kind <= Kind::withdraw) envelope.sequence = peer.next_to_send++;
-  const std::uint64_t counting = envelope.kind <= Kind::offer ? 0 : WEFT_UNCOUNTED;
+  const std::uint64_t counting = envelope.stands_for_message() ? 0 : WEFT_UNCOUNTED;
   driver_.send(static_cast<std::uint32_t>(peer.id) | counting, &envelope, data, bytes);
 }
 
-void Matcher::transmit(Peer& peer, Envelope envelope, const Transfer& transfer) {
+[[gnu::noinline]] void Matcher::transmit(Peer& peer, Envelope envelope) {
+  transmit(peer, envelope, nullptr, 0);
+}
+
+[[gnu::noinline]] void Matcher::transmit(Peer& peer, Envelope envelope, const Transfer& transfer) {
+  static_assert(sizeof transfer <= copied_bytes && cost(sizeof transfer) == offer_cost);
   transmit(peer, envelope, &transfer, sizeof transfer);
 }
 
 void Matcher::send(Request& request) {
   Peer& peer = peers_[request.peer];
-  request.length = request.bytes;
-  const bool standard = request.operation == Operation::send;
-  if (standard && request.bytes < eager_below_ && try_eager(peer, request))
-    return finish(request, Outcome::ok);
-  Request& offered = standard && request.bytes < hold_below_ && held_sends_ < most_held_sends
-                         ? hold(request)
-                         : request;
-  ledger_.add_offer(offered);
-  transmit(peer, envelope_of(Kind::offer, offered), {&offered, offered.bytes});
+  const std::size_t bytes = request.length = request.bytes;
+  const unsigned units = cost(bytes);
+  const bool goes_whole = request.operation == Operation::send && bytes <= fragment_bytes &&
+                          bytes < eager_below_ && units <= peer.credit;
+  if (!goes_whole || peer.withholds || driver_.is_full()) [[unlikely]]
+    return send_otherwise(peer, request);
+  peer.credit -= units;
+  transmit(peer, Envelope::of(Kind::eager, request), request.data, bytes);
+  if (!driver_.is_full()) [[likely]]
+    return finish_at_once(request, Outcome::ok);
+  request.progress = bytes;
+  leaving_ = &request;
+  has_backlog_ = true;
 }
 
-inline bool Matcher::try_eager(Peer& peer, Request& request) {
-  const std::size_t rest = request.bytes % fragment_bytes;
-  const std::size_t total = request.bytes / fragment_bytes * cost(fragment_bytes) +
-                            (rest != 0 || request.bytes == 0 ? cost(rest) : 0);
-  if (total > peer.credit) {
-    if (total <= peers_.allowance()) driver_.poll();  // Credit may be on its way back.
-    if (total > peer.credit) return false;
-  }
-  peer.credit -= static_cast<std::uint32_t>(total);
+[[gnu::noinline]] void Matcher::send_otherwise(const Peer& peer, Request& request) {
+  const std::size_t units = eager_cost(request);
+  // Credit may be on its way back.
+  if (peer.credit < (units <= peers_.allowance() ? units : offer_cost)) poll();
+  send_when_possible(request);
+}
 
-  Envelope envelope = envelope_of(Kind::eager, request);
-  std::size_t offset = 0;
+void Matcher::send_when_possible(Request& request) {
+  if (driver_.is_full()) poll();
+  if (!driver_.is_full()) return dispatch(request);
+  request.stage = Stage::unsent;
+  unsent_.push(request);
+  has_backlog_ = true;
+}
+
+void Matcher::dispatch(Request& request) {
+  request.stage = Stage::under_way;
+  if (request.operation == Operation::multicast) return multicast(request);
+  Peer& peer = peers_[request.peer];
+  if (peer.withholds || peer.credit < offer_cost) return withhold(peer, hold_if_short(request));
+  send_in_turn(peer, request);
+}
+
+void Matcher::send_in_turn(Peer& peer, Request& request) {
+  if (const std::size_t units = eager_cost(request); units <= peer.credit) {
+    peer.credit -= static_cast<std::uint32_t>(units);
+    request.progress = 0;
+    return send_fragments(peer, request, Kind::eager);
+  }
+  peer.credit -= offer_cost;
+  Request& offered = hold_if_short(request);
+  offered.stage = Stage::offered;
+  unanswered_.push(offered);
+  transmit(peer, Envelope::of(Kind::offer, offered), {&offered, offered.bytes});
+}
+
+std::size_t Matcher::eager_cost(const Request& request) const {
+  if (request.operation != Operation::send || request.bytes >= eager_below_) return SIZE_MAX;
+  const std::size_t rest = request.bytes % fragment_bytes;
+  return request.bytes / fragment_bytes * cost(fragment_bytes) +
+         (rest != 0 || request.bytes == 0 ? cost(rest) : 0);
+}
+
+void Matcher::send_fragments(Peer& peer, Request& request, Kind first_kind) {
+  Envelope envelope = Envelope::of(first_kind, request);
   do {
-    const std::size_t bytes = least(request.bytes - offset, fragment_bytes);
-    transmit(peer, envelope, static_cast<const char*>(request.data) + offset, bytes);
+    const std::size_t bytes = least(request.bytes - request.progress, fragment_bytes);
+    transmit(peer, envelope, static_cast<const char*>(request.data) + request.progress, bytes);
     envelope.kind = Kind::more;
-    offset += bytes;
-  } while (offset < request.bytes);
-  return true;
+    request.progress += bytes;
+  } while (request.progress < request.bytes && !driver_.is_full());
+  finish_when_gone(request);
+}
+
+// A send that was done with part of it still here would need later calls to get that moving.
+void Matcher::finish_when_gone(Request& request) {
+  if (!driver_.is_full()) return finish(request, Outcome::ok);
+  leaving_ = &request;
+  has_backlog_ = true;
 }
 
 // Lets the sender of a short message carry on under the rendezvous protocol, by keeping a copy.
-Request& Matcher::hold(Request& request) {
+Request& Matcher::hold_if_short(Request& request) {
   static_assert(sizeof(Request) + fragment_bytes <= Pool::largest_block);
+  if (request.bytes >= hold_below_ || request.operation != Operation::send ||
+      held_sends_ == most_held_sends) {
+    return request;
+  }
   Request& stand_in = *new (pool_.take(sizeof(Request) + request.bytes)) Request(request);
-  stand_in.held = true;
+  stand_in.operation = Operation::held_send;
   stand_in.data = &stand_in + 1;
   copy(stand_in.data, request.data, request.bytes);
   ++held_sends_;
@@ -76,73 +120,95 @@ Request& Matcher::hold(Request& request) {
 }
 
 void Matcher::multicast(Request& request) {
-  if (request.bytes > longest_multicast) fail("a multicast may be at most 64 MiB long");
-  std::uint64_t destination = WEFT_TO_ALL;
-  if (request.handle != nullptr) {
-    driver_.set_group(static_cast<const std::int32_t*>(request.handle),
-                      static_cast<std::size_t>(request.peer));
-    destination = WEFT_TO_GROUP;
-  }
-  request.length = request.bytes;
-  Envelope envelope = envelope_of(Kind::multicast, request);
-  std::size_t offset = 0;
-  do {
-    const std::size_t bytes = least(request.bytes - offset, fragment_bytes);
-    driver_.send(destination, &envelope, static_cast<const char*>(request.data) + offset, bytes);
-    destination |= WEFT_UNCOUNTED;
-    ++envelope.sequence;
-    offset += bytes;
-  } while (offset < request.bytes);
-  finish(request, Outcome::ok);
+  request.progress = request.length = request.bytes;
+  const Envelope envelope = Envelope::of(Kind::multicast, request);
+  driver_.name_group_of(request);
+  driver_.send(destination_of_multicast(request), &envelope, request.data, request.bytes);
+  finish_when_gone(request);
 }
 
 void Matcher::cancel(Request& target) {
   if (target.done()) return;
-  if (target.operation == Operation::receive) {
-    if (posted_.remove(posted_.find([&](const Request& posted) { return &posted == &target; })) !=
-        nullptr) {
-      finish(target, Outcome::cancelled);
-    }
-  } else if (target.operation != Operation::receive_claimed) {
-    transmit(peers_[target.peer], bare_envelope(Kind::withdraw), {&target, 0});
+  switch (target.stage) {
+    case Stage::posted:
+    case Stage::asking:
+      return cancel_receive(target);
+    case Stage::unsent:
+      unsent_.remove(target);
+      return finish(target, Outcome::cancelled);
+    case Stage::withheld:
+    case Stage::candidate:
+      return cancel_withheld(target);
+    case Stage::offered:
+      target.stage = Stage::withdrawing;
+      withdrawing_.push(target);
+      has_backlog_ = true;
+      return;
+    default:
+      return;
   }
+}
+
+void Matcher::send_backlog() {
+  // The driver may run the handlers, which may leave more to send.
+  do {
+    has_backlog_ = false;
+    while (!driver_.is_full() && send_next()) {
+    }
+    // One at a time, since a put may keep the CPU, and the answers above let other nodes get on.
+    if (!to_put_.empty()) driver_.put(to_put_.pop());
+  } while (!to_put_.empty() || (has_backlog_ && !driver_.is_full()));
+  has_backlog_ = driver_.is_full();
+}
+
+bool Matcher::send_next() {
+  if (leaving_ != nullptr) {
+    Request& request = *std::exchange(leaving_, nullptr);
+    if (request.progress == request.bytes) {
+      finish(request, Outcome::ok);
+    } else {
+      send_fragments(peers_[request.peer], request, Kind::more);
+    }
+  } else if (accept_next()) {
+    return true;
+  } else if (!creditors_.empty()) {
+    Peer& peer = creditors_.pop();
+    peer.is_creditor = false;
+    Envelope envelope = Envelope::bare(Kind::credit);
+    envelope.length = std::exchange(peer.owed, 0);
+    if (envelope.length != 0) transmit(peer, envelope);
+  } else if (!withdrawn_.empty()) {
+    Arrival& offer = withdrawn_.pop();
+    transmit(peers_[offer.source], Envelope::bare(Kind::withdrawn), offer.transfer());
+    offer.discard(pool_);
+  } else if (!withdrawing_.empty()) {
+    Request& send = withdrawing_.pop();
+    send.stage = Stage::withdrawn;
+    transmit(peers_[send.peer], Envelope::of(Kind::withdraw, send), {&send, 0});
+  } else if (!due_overflows_.empty()) {
+    Overflow& overflow = due_overflows_.pop();
+    overflow.is_due = false;
+    if (send_verdict_or_wonder(overflow) || send_withheld(overflow)) set_due(overflow);
+  } else if (!asking_.empty()) {
+    send_wants();
+  } else if (!unsent_.empty()) {
+    dispatch(unsent_.pop());
+  } else {
+    return false;
+  }
+  return true;
 }
 
 bool Matcher::accept_next() {
   if (to_accept_.empty()) return false;
   Request& request = *to_accept_.front();
   const Transfer transfer{reinterpret_cast<Request*>(request.remote), request.progress};
-  Envelope envelope = bare_envelope(Kind::accept);
+  Envelope envelope = Envelope::bare(Kind::accept);
   if (transfer.bytes != 0 && (envelope.tag = driver_.open_window(request)) < 0) return false;
   to_accept_.pop();
   transmit(peers_[request.peer], envelope, transfer);
   if (transfer.bytes == 0) finish_receive(request);
   return true;
-}
-
-void Matcher::send_answers() {
-  // Sending may run the handlers, which may leave more to send.
-  while (std::exchange(has_answers_, false)) {
-    while (accept_next()) {
-    }
-    while (!withdrawn_.empty()) {
-      Arrival& offer = withdrawn_.pop();
-      transmit(peers_[offer.source], bare_envelope(Kind::withdrawn), offer.transfer());
-      discard(offer);
-    }
-    while (!creditors_.empty()) {
-      Peer& peer = creditors_.pop();
-      peer.is_creditor = false;
-      Envelope envelope = bare_envelope(Kind::credit);
-      envelope.length = std::exchange(peer.owed, 0);
-      if (envelope.length != 0) transmit(peer, envelope, nullptr, 0);
-    }
-    // One at a time, since a put may keep the CPU, and the answers above let other nodes get on.
-    if (!to_put_.empty()) {
-      driver_.put(to_put_.pop());
-      has_answers_ |= !to_put_.empty();
-    }
-  }
 }
 
 }  // namespace weft::messaging

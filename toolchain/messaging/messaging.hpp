@@ -19,8 +19,15 @@ std::int32_t node_count();
 std::uint64_t cycles();
 std::uint64_t picoseconds_per_cycle();
 
-/// Starts a request, which may be done on return. A node may send to itself.
+/// Starts a request, which may be done on return, and waits for no other node. A node may send to
+/// itself.
 void post(Request& request);
+
+/// The watchers of requests that are done.
+inline constinit Alerts alerts;
+
+/// Has `watcher` join the `alerts` when a request that was posted is done. False if it is already.
+bool watch(Request& request, Watcher& watcher);
 
 /// Moves messages along, without waiting.
 void poll();
@@ -38,8 +45,21 @@ inline void wait(const Request& request) {
   while (!request.done()) wait_for_progress();
 }
 
-/// Whether Operation::multicast is to be had.
+/// Has the node go on answering others after the program has ended, so that they can still cancel
+/// what they have sent it.
+void serve_after_exit();
+
+/// Whether the multicast operations are to be had.
 bool has_multicast();
+/// Whether a long multicast would get these bytes to so many nodes sooner than a tree of messages,
+/// though it has to hear first that all are ready.
+bool multicast_pays(std::size_t bytes, int nodes);
+
+/// Whether messages leave the network while the program is outside this library.
+bool receives_while_computing();
+
+/// The bytes of `messaging.memory`.
+std::size_t message_memory();
 
 /// The control network combines one word from every node. All nodes make the same calls in the
 /// same order, one at a time.
@@ -58,7 +78,8 @@ enum class Combine : std::uint8_t {
 void start_combine(Combine how, bool scan, std::uint64_t value);
 bool finish_combine(std::uint64_t& result);  ///< False while the answer is still to come.
 
-/// While one of these lives, the node's busy time counts as communicating. They nest.
+/// While one of these lives, the node's busy time counts as communicating. They nest. The calls
+/// above leave that to their callers.
 class Communicating {
  public:
   Communicating() {

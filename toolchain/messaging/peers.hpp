@@ -7,6 +7,8 @@
 
 namespace weft::messaging {
 
+struct Overflow;
+
 /// What a node knows of another. It is made on first use, so memory follows the number of nodes
 /// that a program talks to and not the size of the machine.
 struct Peer {
@@ -21,6 +23,8 @@ struct Peer {
   Arrival* last_fragment;
   Peer* next;  ///< In the list of those owed much.
   bool is_creditor;
+  bool withholds;      ///< We keep sends for it, so that any more have to queue behind them.
+  Overflow* overflow;  ///< Null until either has had no room for the other.
 };
 
 class Peers {

@@ -47,6 +47,13 @@ class Pool {
     return std::exchange(next_, next_ + (bytes + 7) / 8 * 8);
   }
 
+  /// The same, for what only saves time. Null once that has had its quarter of the pool.
+  void* carve_if_spare(std::size_t bytes) {
+    if (bytes > spare_ || bytes > static_cast<std::size_t>(end_ - next_)) return nullptr;
+    spare_ -= bytes;
+    return carve(bytes);
+  }
+
   template <class T, class... Arguments>
   T& make(Arguments&&... arguments) {
     return *new (carve(sizeof(T))) T(std::forward<Arguments>(arguments)...);
@@ -60,12 +67,17 @@ class Pool {
     Free* next;
   };
 
-  Pool(char* begin, char* end) : begin_(begin), next_(buffers_end() + sizeof(Pool)), end_(end) {}
+  Pool(char* begin, char* end)
+      : begin_(begin),
+        next_(buffers_end() + sizeof(Pool)),
+        end_(end),
+        spare_(static_cast<std::size_t>(end - next_) / 4) {}
   static constexpr std::size_t size_class(std::size_t bytes) {
     return bytes <= unit ? 0 : bytes <= 3 * unit ? 1 : 2;
   }
 
   char *begin_, *next_, *end_;
+  std::size_t spare_;
   Free* free_[sizes] = {};
 };
 

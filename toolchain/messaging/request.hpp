@@ -19,14 +19,22 @@ inline constexpr Context first_mpi_context = 8;
 enum class Operation : std::uint8_t {
   send,              ///< Done when the buffer is free again. The machine file picks the protocol.
   synchronous_send,  ///< Done only once a receive has matched.
-  /// One copy to many nodes, copied by the routers. It has no place in the order of messages and
-  /// no flow control: give it a tag that no other multicast under way has, and pace the senders.
-  multicast,
   receive,
+  receive_claimed,  ///< Receives the message in `handle`.
   probe,            ///< Done at once. Describes the first waiting message that matches, if any.
   claim,            ///< A probe that also takes the message out of matching, and sets `handle`.
-  receive_claimed,  ///< Receives the message in `handle`.
   cancel,  ///< Done at once. Tries to withdraw the request in `handle`, which will be done too.
+
+  /// Up to `fragment_bytes` for the receives of many nodes, copied by the routers. It has no place
+  /// in the order of messages and no flow control: give it a tag that no other multicast under way
+  /// has, and pace the senders.
+  multicast,
+  /// Any number of bytes, straight into the buffers of nodes that have all posted a
+  /// `receive_long_multicast` of that length. A node has one of those at a time.
+  long_multicast,
+  receive_long_multicast,
+
+  held_send,  ///< The matching layer's own copy of a send.
 };
 
 enum class Outcome : std::uint8_t {
@@ -36,11 +44,59 @@ enum class Outcome : std::uint8_t {
   cancelled,
 };
 
+/// Where the matching layer has a request that is not yet done.
+enum class Stage : std::uint8_t {
+  under_way,    ///< It is too late to cancel it.
+  posted,       ///< A receive that no message has matched.
+  asking,       ///< The same, and peers that withhold messages have yet to hear of it.
+  unsent,       ///< A send that waits for room in the interface.
+  withheld,     ///< A send that waits for room at its receiver.
+  candidate,    ///< The same, and it is to be put on trial.
+  offered,      ///< A send that waits for its receive.
+  withdrawing,  ///< The same, and the receiver has yet to hear that it is cancelled.
+  withdrawn,    ///< The same, and the receiver has been told.
+};
+
+/// Stands for someone who wants to hear when a request is done. See `watch`.
+struct Watcher {
+  Watcher* next;
+};
+
+/// The watchers whose requests are done, the latest first. The coprocessor may add to them.
+class Alerts {
+ public:
+  bool empty() const { return __atomic_load_n(&latest_, __ATOMIC_RELAXED) == nullptr; }
+  Watcher* take_all() { return __atomic_exchange_n(&latest_, nullptr, __ATOMIC_RELAXED); }
+  void add(Watcher& watcher) {
+    watcher.next = latest_;
+    while (!__atomic_compare_exchange_n(&latest_, &watcher.next, &watcher, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+    }
+  }
+
+ private:
+  Watcher* latest_ = nullptr;
+};
+
+struct IndexEntry;
+
+/// What messages and receives are matched by. In a receive's, `peer` and `tag` may be `any`.
+struct Key {
+  Context context;
+  std::int32_t peer, tag;
+
+  bool operator==(const Key&) const = default;
+  bool takes(const Key& message) const {
+    return context == message.context && (peer == message.peer || peer == any) &&
+           (tag == message.tag || tag == any);
+  }
+};
+
 struct Request {
   Operation operation;
   Outcome outcome;  ///< Set when done.
   bool finished;    ///< Read it through `done`.
-  bool held;        ///< The matching layer's own.
+  Stage stage;      ///< The matching layer's own.
   Context context;
   /// The other node, or WEFT_TO_LINK plus the number of a link. When a receive, probe or claim is
   /// done, `peer`, `tag`, `label` and `length` describe the message that matched.
@@ -54,12 +110,31 @@ struct Request {
   void* handle;
 
   // The matching layer's own. They need no initial value.
-  Request* next;
-  std::size_t progress;
-  std::uint64_t remote;
+  Request *next, **back;
+  Request *next_due, **back_due;  ///< Among those about which a peer is to be told.
+  union {
+    std::size_t progress;
+    Request* next_withheld;
+  };
+  union {
+    std::uint64_t remote;
+    Request** back_withheld;
+  };
+  IndexEntry* entries;
+  Watcher* watcher;
 
+  Key key() const { return {context, peer, tag}; }
   bool is_inquiry() const { return operation == Operation::probe || operation == Operation::claim; }
   bool done() const { return __atomic_load_n(&finished, __ATOMIC_RELAXED); }
+
+  /// The program, to watch the request, and the coprocessor, to finish it, each leave a mark here.
+  /// The one that comes second finds the other's.
+  Watcher* swap_watcher(Watcher* mark) {
+    Watcher* found = nullptr;
+    // One instruction that orders the accesses on both sides of it, where GCC would add a fence.
+    asm volatile("amoswap.d.aqrl %0, %2, %1" : "=r"(found), "+A"(watcher) : "r"(mark) : "memory");
+    return found;
+  }
 };
 
 }  // namespace weft::messaging

@@ -5,20 +5,39 @@
 #include <cstdint>
 
 #include "messaging/active_messages.hpp"
+#include "messaging/pool.hpp"
 
 namespace weft::messaging {
 
 enum class Kind : std::uint8_t {
   // These are numbered, and take effect in the order sent.
-  eager,     ///< A message, with its first fragment.
-  offer,     ///< A message whose data waits at the sender. Carries a Transfer.
-  more,      ///< The next fragment of an eager message.
-  withdraw,  ///< Takes back an offer, if it has not matched. Carries a Transfer.
+  eager,      ///< A message, with its first fragment.
+  offer,      ///< A message whose data waits at the sender. Carries a Transfer.
+  more,       ///< The next fragment of an eager message.
+  trial,      ///< An offer of a withheld message, with TrialFlags in `length`.
+  recall,     ///< Calls for the verdict on a trial that is parked.
+  caught_up,  ///< Nothing is withheld any more.
+  withdraw,   ///< Takes back an offer, if it has not matched. Carries a Transfer.
 
   accept,     ///< Asks for an offer's data, in the window `tag`. Carries a Transfer.
   withdrawn,  ///< Carries a Transfer.
   credit,     ///< Gives back `length` units.
-  multicast,  ///< Fragment number `sequence` of a message.
+  want,       ///< A receive waits for `context` and `tag`.
+  wonder,     ///< A probe has looked for them.
+  verdict,    ///< On a trial, in `length`.
+  multicast,  ///< A whole message.
+};
+
+enum TrialFlags : std::uint32_t {
+  first_in_context = 1 << 0,  ///< So that it may go to a receive for any tag.
+  may_park = 1 << 1,          ///< No other trial is urgent, so the verdict can wait.
+};
+
+enum class Verdict : std::uint8_t {
+  none,
+  taken,
+  declined,
+  too_soon,  ///< A receive for any tag must have its message first.
 };
 
 struct Envelope {
@@ -31,6 +50,19 @@ struct Envelope {
   Context context;
   std::uint32_t length;
   std::uint64_t label;
+
+  /// Whether the report counts it. A withheld message may have many trials, but is taken once.
+  bool stands_for_message() const {
+    return kind <= Kind::offer ||
+           (kind == Kind::verdict && static_cast<Verdict>(length) == Verdict::taken);
+  }
+
+  static Envelope bare(Kind kind) { return {kind, 0, 0, 0, 0, 0, 0}; }
+  static Envelope of(Kind kind, const Request& request) {
+    return {
+        kind,         0, 0, request.tag, request.context, static_cast<std::uint32_t>(request.bytes),
+        request.label};
+  }
 };
 static_assert(sizeof(Envelope) == header_bytes);
 
@@ -41,14 +73,33 @@ struct Transfer {
 
 /// An active message that has to wait, for its turn or for a receive. Its data follows it.
 struct Arrival {
-  Arrival* next;
-  Arrival* more;  ///< The message's next fragment.
+  Arrival *next, **back;
   std::int32_t source;
   std::uint32_t bytes;
   Envelope envelope;
+  Arrival* more;  ///< The message's next fragment.
+  IndexEntry* entries;
 
+  /// Copies a message into a block of the pool.
+  static Arrival& keep(Pool& pool, std::int32_t source, const Envelope& envelope, const void* data,
+                       std::size_t bytes);
+  void discard(Pool& pool) { pool.give_back(this, sizeof(Arrival) + bytes); }
+
+  Key key() const { return {envelope.context, source, envelope.tag}; }
   const void* data() const { return this + 1; }
   const Transfer& transfer() const { return *static_cast<const Transfer*>(data()); }
 };
+
+inline Arrival& Arrival::keep(Pool& pool, std::int32_t source, const Envelope& envelope,
+                              const void* data, std::size_t bytes) {
+  static_assert(sizeof(Arrival) + fragment_bytes <= Pool::largest_block);
+  auto* arrival = new (pool.take(sizeof(Arrival) + bytes)) Arrival;
+  arrival->source = source;
+  arrival->bytes = static_cast<std::uint32_t>(bytes);
+  arrival->envelope = envelope;
+  arrival->more = nullptr;
+  copy(arrival + 1, data, bytes);
+  return *arrival;
+}
 
 }  // namespace weft::messaging

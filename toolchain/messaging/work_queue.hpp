@@ -16,10 +16,12 @@ struct WorkQueue {
 
   char* memory;  ///< For the firmware's pool.
   std::size_t memory_bytes;
-  std::uint32_t posted;  ///< Written by the program.
-  std::uint32_t taken;   ///< Written by the firmware.
-  std::uint32_t news;    ///< Counts what would end a wait_for_progress.
-  bool wants_room;       ///< The program is waiting for `taken` to move.
+  Alerts* alerts;
+  std::uint32_t posted;   ///< Written by the program.
+  std::uint32_t taken;    ///< Written by the firmware.
+  std::uint32_t news;     ///< Counts what would end a wait_for_progress.
+  std::uint32_t windows;  ///< The driver's. The firmware writes it as it starts.
+  bool wants_room;        ///< The program is waiting for `taken` to move.
   Request* requests[capacity];
 };
 

@@ -33,7 +33,12 @@ class Extension final : public Driver, private Handlers {
   void send(std::uint64_t destination, const void* header, const void* data,
             std::size_t bytes) override {
     dma_.send(destination, header, data, bytes);
+    is_full_ = dma_.is_full();
   }
+  void wait_for_room() {
+    while (dma_.is_full()) dma_.wait(0);
+  }
+  unsigned windows() const override { return dma_.windows(); }
   void set_group(const std::int32_t* nodes, std::size_t count) override {
     dma_.set_group(nodes, count);
   }
@@ -43,21 +48,19 @@ class Extension final : public Driver, private Handlers {
   void poll() override {
     dma_.poll();
     run_handlers();
+    is_full_ = dma_.is_full();
   }
   void wait(std::uint64_t conditions) override {
     if (arrived_.empty()) dma_.wait(conditions);
     run_handlers();
+    is_full_ = dma_.is_full();
   }
 
  private:
   void message_arrived(std::int32_t source, const void* message, std::size_t bytes) override {
     const auto* envelope = static_cast<const Envelope*>(message);
     if (envelope->kind != extension_kind) return handlers_->message_arrived(source, message, bytes);
-    const auto length = static_cast<std::uint32_t>(bytes - header_bytes);
-    auto* arrival =
-        new (pool_.take(sizeof(Arrival) + length)) Arrival{nullptr, nullptr, source, length, {}};
-    copy(arrival + 1, envelope + 1, length);
-    arrived_.push(*arrival);
+    arrived_.push(Arrival::keep(pool_, source, *envelope, envelope + 1, bytes - header_bytes));
   }
   void transfer_done(Request& request) override { handlers_->transfer_done(request); }
   bool is_awaited_by_tag(std::int32_t source, const void* header) override {
@@ -72,7 +75,7 @@ class Extension final : public Driver, private Handlers {
     if (arrived_.empty()) return;
     Arrival& arrival = arrived_.pop();
     take_message_(arrival.source, arrival.data(), arrival.bytes);
-    pool_.give_back(&arrival, sizeof(Arrival) + arrival.bytes);
+    arrival.discard(pool_);
   }
 
   Pool& pool_;
@@ -104,5 +107,6 @@ void weft_firmware_send(int to, const void* data, std::size_t bytes) {
   if (bytes > fragment_bytes) fail("weft_firmware_send takes at most 1024 bytes");
   Envelope envelope{};
   envelope.kind = extension_kind;
+  extension->wait_for_room();
   extension->send(static_cast<std::uint32_t>(to), &envelope, data, bytes);
 }

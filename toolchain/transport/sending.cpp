@@ -42,10 +42,6 @@ void Transport::send(std::uint64_t destination, const void* header, const void* 
   const auto& envelope = *static_cast<const Envelope*>(header);
   if (envelope.kind == Kind::multicast) set_group(nullptr, 0);
   Association& association = association_with(messaging::source_of(destination));
-  while (!association.abandoned &&
-         (association.chunks > most_queued_chunks || sending_units_ > most_units_)) {
-    Transport::wait(0);  // An override would take this for a call of its own.
-  }
   if (association.abandoned) return;
 
   const std::size_t first_bytes = std::min(bytes, chunk_bytes_ - sizeof envelope);
@@ -65,6 +61,19 @@ void Transport::send(std::uint64_t destination, const void* header, const void* 
     open_ = {};
   }
   if (transmit(association)) ready_.add(association);
+  last_sent_to_ = &association;
+  is_full_ = is_crowded(association);
+}
+
+bool Transport::is_crowded(const Association& association) const {
+  return !association.abandoned &&
+         (association.chunks > most_queued_chunks || sending_units_ > most_units_);
+}
+
+bool Transport::update_fullness() {
+  if (!is_full_ || is_crowded(*last_sent_to_)) return false;
+  is_full_ = false;
+  return true;
 }
 
 Chunk& Transport::add_chunk(Association& association, std::size_t bytes) {
@@ -79,7 +88,7 @@ Chunk& Transport::add_chunk(Association& association, std::size_t bytes) {
 void Transport::begin_message(Association& association, const Envelope& envelope, Header& first) {
   open_ = {&association, envelope.kind == Kind::eager ? envelope.length : 0};
   first.flags |= begins_message;
-  if (envelope.kind == Kind::withdraw) first.flags |= in_order;
+  if (envelope.kind > Kind::more && envelope.kind <= Kind::withdraw) first.flags |= in_order;
   if (!policy_.has_streams || envelope.kind > Kind::offer) return;
   const std::uint32_t context = envelope.context * 0x9e3779b1U >> 16;
   const std::uint32_t stream = context + static_cast<std::uint32_t>(envelope.tag);

@@ -91,21 +91,21 @@ void Transport::set_group(const std::int32_t* /*nodes*/, std::size_t /*count*/) 
   messaging::fail("a transport carries no multicast");
 }
 
-int Transport::open_window(Request& request) {
-  return windows_.open(request, messaging::most_windows);
-}
+int Transport::open_window(Request& request) { return windows_.open(request); }
 
 void Transport::poll() {
   serve();
   deliver(true);
+  update_fullness();
 }
 
 void Transport::wait(std::uint64_t conditions) {
   // A receive may have been posted for a message that was held back.
-  if (deliver(true)) return;
+  if (deliver(true) || update_fullness()) return;
   const bool has_deadline = (conditions & WEFT_ON_ALARM) != 0;
   messaging::sleep_until(conditions | await(has_deadline ? callers_deadline_ : never));
   serve();
+  update_fullness();
 }
 
 std::uint64_t Transport::await(std::uint64_t deadline) {

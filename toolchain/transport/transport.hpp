@@ -86,6 +86,9 @@ class Transport : public messaging::Driver {
   bool check_timers(Association& association);
 
   // sending.cpp
+  bool is_crowded(const Association& association) const;
+  /// Returns whether it has stopped being full.
+  bool update_fullness();
   Chunk& add_chunk(Association& association, std::size_t bytes);
   void begin_message(Association& association, const messaging::Envelope& envelope, Header& first);
   bool cut_put(Association& association);
@@ -146,6 +149,7 @@ class Transport : public messaging::Driver {
   std::uint64_t next_deadline_ = never;  ///< No timer is due before this.
   std::uint64_t callers_deadline_ = never;
   OpenMessage open_;
+  const Association* last_sent_to_ = nullptr;
   messaging::Windows windows_;
   messaging::List<Request> transferred_;  ///< Those that the handlers have yet to hear of.
   bool has_handed_up_ = false;

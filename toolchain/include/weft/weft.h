@@ -18,7 +18,7 @@ typedef struct weft_status {
 
 /* A send or receive under way. It must stay in place until it has been waited for. */
 typedef struct weft_request {
-  uint64_t opaque[10];
+  uint64_t opaque[16];
 } weft_request;
 
 int weft_node(void);

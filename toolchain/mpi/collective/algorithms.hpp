@@ -18,6 +18,20 @@ inline constexpr std::size_t long_data = 8192;
 /// The most messages that a rank has under way when it has one for every other rank.
 inline constexpr std::size_t direct_window = 32;
 
+/// Long data is gathered, scattered and reduced in portions of at most this many bytes, so that a
+/// rank's scratch memory depends neither on the data nor on the team.
+inline constexpr std::size_t most_scratch = 120 << 10;
+
+/// Runs `transfer(rank)` for every rank but one, a few at a time.
+Task for_each_rank(int size, int except, auto transfer) {
+  Array<Task> tasks;
+  for (int rank = 0; rank < size; ++rank) {
+    Task task = rank != except ? transfer(rank) : Task();
+    if (!task.done()) tasks.push_back(std::move(task));
+    if (tasks.size() == direct_window || rank == size - 1) co_await join(tasks);
+  }
+}
+
 Task barrier(const Team& team);
 Task broadcast(const Team& team, void* data, std::size_t bytes, int root);
 
@@ -51,7 +65,8 @@ struct Pieces {
   std::size_t length(int first, int count) const { return offset(first + count) - offset(first); }
 };
 
-/// Each rank has one piece, and gets all the others. Rank `first` has the first.
-Task share_pieces(const Team& team, const Pieces& pieces, int first = 0);
+/// Each rank has one piece, and gets all the others. Rank `first` has the first, and
+/// perhaps all.
+Task share_by_doubling(const Team& team, const Pieces& pieces, int first, bool first_has_all);
 
 }  // namespace weft::mpi

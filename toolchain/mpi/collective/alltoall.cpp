@@ -28,21 +28,33 @@ Task pairwise(const Team& team, const Parts& out, const Parts& in, bool in_place
 }
 
 /// Copies `count` blocks of `bytes`, which lie at the given steps.
-void copy_blocks(char* to, std::ptrdiff_t to_step, const char* from, std::ptrdiff_t from_step,
+void copy_blocks(char* to, std::size_t to_step, const char* from, std::size_t from_step,
                  std::size_t count, std::size_t bytes) {
-  const auto copy_as = [&]<typename Word>(Word) {
-    for (; count > 0; --count, to += to_step, from += from_step) {
-      for (std::size_t i = 0; i < bytes; i += sizeof(Word)) {
-        std::memcpy(std::assume_aligned<sizeof(Word)>(to + i),
-                    std::assume_aligned<sizeof(Word)>(from + i), sizeof(Word));
+  const auto copy_each = [&](auto copy_one) {
+    for (const char* end = to + count * to_step; to != end; to += to_step, from += from_step)
+      copy_one(to, from);
+  };
+  if (bytes == sizeof(std::uint64_t)) return copy_each(messaging::copy_unit<std::uint64_t>);
+  if (bytes == sizeof(std::uint32_t)) return copy_each(messaging::copy_unit<std::uint32_t>);
+  copy_each([bytes](char* block, const char* source) { messaging::copy(block, source, bytes); });
+}
+
+/// Reverses the order of the blocks of `each` bytes between two places.
+void reverse_blocks(char* begin, char* end, std::size_t each) {
+  const auto reverse_by = [&]<typename Unit>(Unit) {
+    using Aliasing [[gnu::may_alias]] = Unit;
+    for (std::size_t offset = 0; offset < each; offset += sizeof(Unit)) {
+      for (char *low = begin + offset, *high = end - each + offset; low < high;
+           low += each, high -= each) {
+        const Unit kept = *reinterpret_cast<Aliasing*>(low);
+        messaging::copy_unit<Unit>(low, high);
+        *reinterpret_cast<Aliasing*>(high) = kept;
       }
     }
   };
-  const auto bits =
-      reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from) | bytes;
-  if (bytes <= 64 && bits % 8 == 0) return copy_as(std::uint64_t{});
-  if (bytes <= 64 && bits % 4 == 0) return copy_as(std::uint32_t{});
-  for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, bytes);
+  if (each % sizeof(std::uint64_t) == 0) return reverse_by(std::uint64_t{});
+  if (each % sizeof(std::uint32_t) == 0) return reverse_by(std::uint32_t{});
+  reverse_by(std::uint8_t{});
 }
 
 /// The blocks whose index has a certain digit: runs of `run` bytes, `period` apart.
@@ -54,12 +66,11 @@ struct Digit {
   std::size_t bytes() const { return whole_runs() * run + rest(); }
 
   void pack(const char* blocks, char* to) const {
-    copy_blocks(to, std::ptrdiff_t(run), blocks + start, std::ptrdiff_t(period), whole_runs(), run);
+    copy_blocks(to, run, blocks + start, period, whole_runs(), run);
     copy_bytes(to + whole_runs() * run, blocks + total - rest(), rest());
   }
   void unpack(const char* from, char* blocks) const {
-    copy_blocks(blocks + start, std::ptrdiff_t(period), from, std::ptrdiff_t(run), whole_runs(),
-                run);
+    copy_blocks(blocks + start, period, from, run, whole_runs(), run);
     copy_bytes(blocks + total - rest(), from + whole_runs() * run, rest());
   }
 };
@@ -83,27 +94,31 @@ Task bruck(const Team& team, const char* out, char* in, std::size_t each) {
   const int size = team.size(), rank = team.rank();
   const std::size_t total = to_size(size) * each, before = to_size(rank) * each;
   const int radix = radix_for(size, total);
-  const Scratch blocks(total);
-  std::memcpy(blocks.data(), out + before, total - before);
-  std::memcpy(blocks.data() + total - before, out, before);
+  if (out == in) {  // Three reversals make a rotation.
+    reverse_blocks(in, in + before, each);
+    reverse_blocks(in + before, in + total, each);
+    reverse_blocks(in, in + total, each);
+  } else {
+    copy_bytes(in, out + before, total - before);
+    copy_bytes(in + total - before, out, before);
+  }
   for (int weight = 1; weight < size; weight *= radix) {
     const std::size_t run = to_size(weight) * each;
-    const Scratch outgoing(Digit{run, run, to_size(radix) * run, total}.bytes());
+    const std::size_t most = Digit{run, run, to_size(radix) * run, total}.bytes();
+    const Scratch incoming(most), outgoing(most);
     for (int distance = weight; distance < std::min(radix * weight, size); distance += weight) {
       const Digit digit{to_size(distance) * each, run, to_size(radix) * run, total};
-      // The result's buffer is free until the end.
-      const Team::Step receipt = team.receive((rank - distance + size) % size, in, digit.bytes());
-      digit.pack(blocks.data(), outgoing.data());
+      const Team::Step receipt =
+          team.receive((rank - distance + size) % size, incoming.data(), digit.bytes());
+      digit.pack(in, outgoing.data());
       co_await team.send((rank + distance) % size, outgoing.data(), digit.bytes());
       co_await receipt;
-      digit.unpack(in, blocks.data());
+      digit.unpack(incoming.data(), in);
     }
   }
   // Block i now comes from the rank i places back.
-  const auto step = static_cast<std::ptrdiff_t>(each);
-  copy_blocks(in + before, -step, blocks.data(), step, to_size(rank) + 1, each);
-  copy_blocks(in + total - each, -step, blocks.data() + before + each, step,
-              to_size(size - rank - 1), each);
+  reverse_blocks(in, in + before + each, each);
+  reverse_blocks(in + before + each, in + total, each);
 }
 
 Task alltoall(Team team, Parts out, Parts in, bool in_place) {

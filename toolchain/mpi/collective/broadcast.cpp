@@ -1,4 +1,5 @@
 // Barrier and broadcast.
+#include "messaging/active_messages.hpp"
 #include "mpi/collective/algorithms.hpp"
 #include "mpi/collective/tree.hpp"
 
@@ -7,13 +8,6 @@ namespace {
 
 /// Below this, a tree has no more steps than a multicast.
 constexpr int fewest_for_multicast = 4;
-
-/// A multicast must wait for all ranks to be ready. From this many bytes it makes up for that.
-constexpr std::size_t least_for_multicast = 1024;
-
-bool can_multicast(const Team& team) {
-  return team.size() >= fewest_for_multicast && messaging::has_multicast();
-}
 
 Task down_tree(const Team& team, void* data, std::size_t bytes, int root) {
   const Tree tree(team, root);
@@ -36,30 +30,42 @@ Task scatter_and_share(const Team& team, void* data, std::size_t bytes, int root
     co_await team.send(tree.child(distance), pieces.at(own + distance),
                        pieces.length(own + distance, tree.extent_of_child(distance)));
   }
-  // The root's buffer may be read-only.
-  const Scratch copy(tree.is_root() ? bytes : 0);
-  Pieces shared = pieces;
-  if (tree.is_root()) shared.data = static_cast<char*>(std::memcpy(copy.data(), data, bytes));
-  co_await share_pieces(team, shared, root);
+  co_await share_by_doubling(team, pieces, root, true);
 }
 
-Task send_multicast(const Team& team, const void* data, std::size_t bytes) {
-  Array<int> nodes;  // None means all.
-  for (int rank = 0; team.size() < messaging::node_count() && rank < team.size(); ++rank) {
-    if (rank != team.rank()) nodes.push_back(team.group().node_of(rank));
-  }
-  co_await team.multicast(nodes.data(), nodes.count(), data, bytes);
-}
-
-/// Multicasts have no flow control, so with `ask_first` the root waits to hear that all are ready.
-Task by_multicast(const Team& team, void* data, std::size_t bytes, int root, bool ask_first) {
-  const Reduction nothing;
+Task by_short_multicast(const Team& team, void* data, std::size_t bytes, int root) {
   if (team.rank() == root) {
-    if (ask_first) co_await reduce(team, nullptr, nullptr, 0, nothing, root);
-    co_await send_multicast(team, data, bytes);
+    Array<int> nodes;
+    co_await team.multicast(Operation::multicast, nodes, data, bytes);
   } else {
-    const Team::Step receipt = team.receive_multicast(root, data, bytes);
-    if (ask_first) co_await reduce(team, nullptr, nullptr, 0, nothing, root);
+    co_await team.receive_multicast(Operation::receive, root, data, bytes);
+  }
+}
+
+/// Done, at the root, when all ranks have called it. The routers would not notice a wrong length.
+Task report_ready(const Team& team, std::size_t bytes, int root) {
+  const Tree tree(team, root);
+  for (int distance = 1; distance < tree.extent(); distance *= 2) {
+    std::size_t theirs = 0;
+    co_await team.receive(tree.child(distance), &theirs, sizeof theirs);
+    if (theirs == bytes) continue;
+    die(describe(theirs < bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                 "the ranks' counts or types differ: this one has %zu bytes, and rank %d has %zu",
+                 bytes, tree.child(distance), theirs));
+  }
+  if (!tree.is_root()) co_await team.send(tree.parent(), &bytes, sizeof bytes);
+}
+
+/// The data goes straight into every rank's buffer, so the root waits to hear that all are ready.
+Task by_long_multicast(const Team& team, void* data, std::size_t bytes, int root) {
+  if (team.rank() == root) {
+    co_await report_ready(team, bytes, root);
+    Array<int> nodes;
+    co_await team.multicast(Operation::long_multicast, nodes, data, bytes);
+  } else {
+    const Team::Step receipt =
+        team.receive_multicast(Operation::receive_long_multicast, root, data, bytes);
+    co_await report_ready(team, bytes, root);
     co_await receipt;
   }
 }
@@ -96,15 +102,17 @@ Task broadcast(const Team& team, void* data, std::size_t bytes, int root) {
     by_control_network(team, data, bytes, root);
     return {};
   }
-  if (bytes >= least_for_multicast && can_multicast(team))
-    return by_multicast(team, data, bytes, root, true);
+  // A node takes one long multicast at a time, as blocking calls are.
+  if (team.is_blocking() && messaging::multicast_pays(bytes, team.size()))
+    return by_long_multicast(team, data, bytes, root);
   return by_messages(team, data, bytes, root);
 }
 
 Task release(const Team& team, void* data, std::size_t bytes, int root) {
-  if (can_multicast(team))
-    return by_multicast(team, data, bytes, root, bytes >= least_for_multicast);
-  return by_messages(team, data, bytes, root);
+  if (bytes > messaging::fragment_bytes) return broadcast(team, data, bytes, root);
+  if (team.size() >= fewest_for_multicast && messaging::has_multicast())
+    return by_short_multicast(team, data, bytes, root);
+  return down_tree(team, data, bytes, root);
 }
 
 namespace api {

@@ -1,23 +1,19 @@
-// Gather, scatter and allgather.
+// Gather and scatter.
+#include <bit>
+
 #include "mpi/collective/algorithms.hpp"
 #include "mpi/collective/tree.hpp"
 
 namespace weft::mpi {
 namespace {
 
-/// Whether parts go straight between root and rank. That suits long ones, which a tree would copy
-/// again and again. When sizes vary, only the team's size is known to all.
-bool goes_directly(const Team& team, const Buffer& own, Sizes sizes) {
-  return sizes == Sizes::equal ? own.bytes() >= long_data / 4 : team.size() <= small_team;
-}
+/// From this many bytes a part goes straight between root and rank, since a tree would copy it
+/// again and again.
+constexpr std::size_t long_part = long_data / 4;
 
-/// Runs `transfer(rank)` for every rank but one, a few at a time.
-Task for_each_rank(int size, int except, auto transfer) {
-  Array<Task> tasks;
-  for (int rank = 0; rank < size; ++rank) {
-    if (rank != except) tasks.push_back(transfer(rank));
-    if (tasks.size() == direct_window || rank == size - 1) co_await join(tasks);
-  }
+/// Whether all parts do. When sizes vary, only the team's size is known to all.
+bool goes_directly(const Team& team, const Buffer& own, Sizes sizes) {
+  return sizes == Sizes::equal ? own.bytes() >= long_part : team.size() <= small_team;
 }
 
 Task collect(const Team& team, const Parts& all, int except) {
@@ -35,134 +31,152 @@ void copy_unless_in_place(const Buffer& from, const Buffer& to) {
   if (from.base != to.base || from.type != to.type) copy(from, to);
 }
 
-/// Comes before each part that goes up a tree, when sizes vary.
+/// When sizes vary, this comes before each part in a tree, and in place of a long one.
 struct Outline {
   std::size_t bytes;
   std::uint64_t signature;
+
+  static Outline at(const char* block) {
+    Outline outline{};
+    std::memcpy(&outline, block, sizeof outline);
+    return outline;
+  }
+  bool is_long() const { return bytes >= long_part; }
+  std::size_t block_bytes() const { return sizeof(Outline) + (is_long() ? 0 : bytes); }
 };
 
-/// The root's last step: `blocks` has the others' parts in the tree's order.
-void unpack_blocks(const Tree& tree, const char* blocks, const Parts& all, Sizes sizes) {
-  for (int position = 1; position < tree.extent(); ++position) {
-    const Buffer part = all[tree.rank_at(position)];
-    Outline outline{part.bytes(), 0};
-    if (sizes == Sizes::varying) {
-      std::memcpy(&outline, std::exchange(blocks, blocks + sizeof outline), sizeof outline);
-      if (const int error = check_arrival(part, outline.signature, outline.bytes)) defer(error);
-    }
-    part.unpack(std::exchange(blocks, blocks + outline.bytes), outline.bytes);
+/// Packs a part as it travels in a tree.
+void append_block(Array<char>& blocks, const Buffer& part, Sizes sizes) {
+  if (sizes == Sizes::varying) {
+    const Outline outline{part.bytes(), part.signature()};
+    std::memcpy(blocks.extend(sizeof outline), &outline, sizeof outline);
+    if (outline.is_long()) return;
   }
+  part.pack(blocks.extend(part.bytes()));
 }
 
-Task gather_up_tree(const Team& team, Buffer own, const Parts& all, int root, Sizes sizes) {
-  const Tree tree(team, root);
-  const Outline outline{own.bytes(), own.signature()};
-  Array<char> blocks;
-  if (!tree.is_root()) {
-    if (sizes == Sizes::varying)
-      std::memcpy(blocks.extend(sizeof outline), &outline, sizeof outline);
-    own.pack(blocks.extend(outline.bytes));
+/// Unpacks a block, and moves past it. False if the part is a long one, and still to come.
+bool take_block(const char*& block, const Buffer& part, Sizes sizes) {
+  if (sizes == Sizes::equal) {
+    part.unpack(std::exchange(block, block + part.bytes()), part.bytes());
+    return true;
   }
-  for (int distance = 1; distance < tree.extent(); distance *= 2) {
-    std::size_t bytes = outline.bytes * to_size(tree.extent_of_child(distance));
-    if (sizes == Sizes::varying) co_await team.receive(tree.child(distance), &bytes, sizeof bytes);
-    co_await team.receive(tree.child(distance), blocks.extend(bytes), bytes);
-  }
-  if (tree.is_root()) co_return unpack_blocks(tree, blocks.data(), all, sizes);
-  const std::size_t bytes = blocks.size();
-  if (sizes == Sizes::varying) co_await team.send(tree.parent(), &bytes, sizeof bytes);
-  co_await team.send(tree.parent(), blocks.data(), bytes);
+  const Outline outline = Outline::at(block);
+  const char* data = std::exchange(block, block + outline.block_bytes()) + sizeof outline;
+  if (outline.is_long()) return false;
+  if (const int error = check_arrival(part, outline.signature, outline.bytes)) defer(error);
+  part.unpack(data, outline.bytes);
+  return true;
 }
 
-/// When sizes vary, each subtree's data comes after the offsets of its parts.
-Task scatter_down_tree(const Team& team, const Parts& all, Buffer own, int root, Sizes sizes) {
-  const Tree tree(team, root);
-  const bool varying = sizes == Sizes::varying;
-  Array<std::size_t> offsets(varying ? to_size(tree.extent()) + 1 : 0);
-  Array<char> blocks;
-  Pieces pieces{nullptr, own.bytes() * to_size(tree.extent()), own.bytes(),
-                varying ? offsets.data() : nullptr};
-  if (tree.is_root()) {
-    for (int position = 0; position < tree.extent(); ++position) {
-      const Buffer part = all[tree.rank_at(position)];
-      if (varying) offsets[position] = blocks.size();
-      part.pack(blocks.extend(part.bytes()));
-    }
-    if (varying) offsets.back() = blocks.size();
-  } else {
-    if (varying)
-      co_await team.receive(tree.parent(), offsets.data(), offsets.size() * sizeof(std::size_t));
-    const std::size_t bytes = pieces.length(0, tree.extent());
-    co_await team.receive(tree.parent(), blocks.extend(bytes), bytes);
-    copy({blocks.data(), static_cast<MPI_Aint>(pieces.length(0, 1))}, own);
-  }
-  for (int distance = tree.farthest_child(); distance > 0; distance /= 2) {
-    const int count = tree.extent_of_child(distance);
-    if (varying)
-      co_await team.send(tree.child(distance), &offsets[distance],
-                         (to_size(count) + 1) * sizeof(std::size_t));
-    co_await team.send(tree.child(distance), blocks.data() + pieces.length(0, distance),
-                       pieces.length(distance, count));
-  }
-}
-
-/// The parts of a buffer, packed in the order of the ranks.
-class PackedParts {
+/// A Tree in which no rank's subtree is wider than some power of two. The root has a child at every
+/// multiple of that, and deals with one subtree at a time, so that no rank holds many blocks.
+class NarrowTree {
  public:
-  PackedParts(const Parts& parts, int count) : parts_(parts), count_(count) {
-    if (parts.are_equal()) {
-      whole_ = Packed::writing(parts.together(count));
-      pieces_ = {whole_.data(), whole_.bytes(), parts[0].bytes(), nullptr};
-      return;
-    }
-    offsets_.push_back(0);
-    for (int i = 0; i < count; ++i) offsets_.push_back(offsets_.back() + parts[i].bytes());
-    pieces_ = {copy_.extend(offsets_.back()), offsets_.back(), 0, offsets_.data()};
+  NarrowTree(const Team& team, int root, const Buffer& own, Sizes sizes)
+      : tree_(team, root), root_(root), each_(own.bytes()), varying_(sizes == Sizes::varying) {
+    const std::size_t longest = varying_ ? sizeof(Outline) + long_part : std::max(each_, 1UL);
+    width_ = static_cast<int>(std::bit_floor(most_scratch / longest));
   }
 
-  const Pieces& pieces() const { return pieces_; }
+  bool is_root() const { return tree_.is_root(); }
+  int parent() const { return (tree_.position() & (width_ - 1)) == 0 ? root_ : tree_.parent(); }
+  int child(int distance) const { return tree_.child(distance); }
+  int extent() const { return is_root() ? tree_.extent() : std::min(tree_.extent(), width_); }
+  int extent_of_child(int distance) const {
+    return std::min(tree_.extent_of_child(distance), width_);
+  }
 
-  void deliver() const {
-    whole_.deliver();
-    for (int i = 0; !offsets_.empty() && i < count_; ++i)
-      parts_[i].unpack(pieces_.at(i), pieces_.length(i, 1));
+  /// Children are at distances from 1 to below `extent()`.
+  int next_child(int distance) const { return distance + std::min(distance, width_); }
+  int previous_child(int distance) const {
+    return distance > width_ ? distance - width_ : distance / 2;
+  }
+  int farthest_child() const {
+    return extent() > width_ ? (extent() - 1) & -width_
+                             : static_cast<int>(std::bit_floor(to_size(extent() - 1)));
+  }
+
+  /// The bytes of the `count` blocks from `first` on.
+  std::size_t length(const char* first, int count) const {
+    if (!varying_) return each_ * to_size(count);
+    std::size_t bytes = 0;
+    for (; count > 0; --count) bytes += Outline::at(first + bytes).block_bytes();
+    return bytes;
+  }
+
+  // When sizes vary, blocks follow their length.
+  Task send(const Team& team, int to, const char* blocks, std::size_t bytes) const {
+    if (varying_) co_await team.send(to, &bytes, sizeof bytes);
+    co_await team.send(to, blocks, bytes);
+  }
+  Task receive(const Team& team, int from, int count, Array<char>& blocks) const {
+    std::size_t bytes = each_ * to_size(count);
+    if (varying_) co_await team.receive(from, &bytes, sizeof bytes);
+    co_await team.receive(from, blocks.extend(bytes), bytes);
   }
 
  private:
-  const Parts& parts_;
-  int count_;
-  Packed whole_;
-  Array<std::size_t> offsets_;
-  Array<char> copy_;
-  Pieces pieces_{};
+  Tree tree_;
+  int root_, width_;
+  std::size_t each_;
+  bool varying_;
 };
 
-Task allgather(Team team, const void* data, int count, MPI_Datatype type, Parts all) {
-  const bool inter = team.comm().inter;
-  const Buffer own =
-      data == MPI_IN_PLACE && !inter ? all[team.rank()] : Buffer::checked(data, count, type);
-  const Team remote = team.remote();
-  const PackedParts packed(all, remote.size());
-  const Pieces& pieces = packed.pieces();
-  if (inter) {
-    // Each side's first rank collects from the other side, and passes all on.
-    const Task sending = send_directly(remote, 0, Packed::reading(own));
-    if (team.rank() == 0) {
-      co_await for_each_rank(remote.size(), MPI_PROC_NULL, [&](int rank) {
-        return receive_directly(remote, rank,
-                                {pieces.at(rank), static_cast<MPI_Aint>(pieces.length(rank, 1))});
-      });
+Task gather_at_root(const Team& team, NarrowTree tree, const Parts& all, Sizes sizes) {
+  Array<char> blocks;
+  Array<int> with_long_parts;
+  for (int distance = 1; distance < tree.extent(); distance = tree.next_child(distance)) {
+    const int count = tree.extent_of_child(distance);
+    blocks.clear();
+    co_await tree.receive(team, tree.child(distance), count, blocks);
+    const char* block = blocks.data();
+    for (int position = distance; position < distance + count; ++position) {
+      const int rank = tree.child(position);
+      if (!take_block(block, all[rank], sizes)) with_long_parts.push_back(rank);
     }
-    co_await broadcast(team, pieces.data, pieces.bytes, 0);
-    co_await sending;
-  } else {
-    team.carry(all.type());
-    if (const int error = check_arrival(all[team.rank()], own.signature(), own.bytes()))
-      raise(error);
-    own.pack(pieces.at(team.rank()));
-    co_await share_pieces(team, pieces);
   }
-  packed.deliver();
+  co_await for_each_rank(with_long_parts.count(), MPI_PROC_NULL, [&](int index) {
+    return receive_directly(team, with_long_parts[index], all[with_long_parts[index]]);
+  });
+}
+
+Task gather_towards_root(const Team& team, NarrowTree tree, Buffer own, int root, Sizes sizes) {
+  Array<char> blocks;
+  append_block(blocks, own, sizes);
+  for (int distance = 1; distance < tree.extent(); distance *= 2)
+    co_await tree.receive(team, tree.child(distance), tree.extent_of_child(distance), blocks);
+  co_await tree.send(team, tree.parent(), blocks.data(), blocks.size());
+  if (own.bytes() >= long_part) co_await send_directly(team, root, Packed::reading(own));
+}
+
+Task scatter_from_root(const Team& team, NarrowTree tree, const Parts& all, Sizes sizes) {
+  Array<char> blocks;
+  for (int distance = tree.farthest_child(); distance > 0;
+       distance = tree.previous_child(distance)) {
+    blocks.clear();
+    for (int index = 0; index < tree.extent_of_child(distance); ++index)
+      append_block(blocks, all[tree.child(distance + index)], sizes);
+    co_await tree.send(team, tree.child(distance), blocks.data(), blocks.size());
+  }
+  if (sizes == Sizes::equal) co_return;
+  co_await for_each_rank(team.size(), team.rank(), [&](int rank) {
+    const Buffer part = all[rank];
+    return part.bytes() >= long_part ? send_directly(team, rank, Packed::reading(part)) : Task();
+  });
+}
+
+Task scatter_onwards(const Team& team, NarrowTree tree, Buffer own, int root, Sizes sizes) {
+  Array<char> blocks;
+  co_await tree.receive(team, tree.parent(), tree.extent(), blocks);
+  std::size_t end = blocks.size();
+  for (int distance = tree.farthest_child(); distance > 0; distance /= 2) {
+    const std::size_t begin = tree.length(blocks.data(), distance);
+    co_await tree.send(team, tree.child(distance), blocks.data() + begin, end - begin);
+    end = begin;
+  }
+  const char* block = blocks.data();
+  if (!take_block(block, own, sizes)) co_await receive_directly(team, root, own);
 }
 
 /// Runs a gather or a scatter. `own` is not looked at where the standard says that it is ignored.
@@ -203,66 +217,18 @@ Parts varying_at_root(const Team& team, int root, const void* data, const int* c
                             : Parts();
 }
 
-/// Pieces from `first` on, which are two runs of bytes if they wrap round the end.
-struct Wrapped {
-  char* data[2];
-  std::size_t bytes[2];
-
-  Wrapped(const Pieces& pieces, int first, int count, int size) {
-    const int before_end = std::min(count, size - first);
-    data[0] = pieces.at(first);
-    bytes[0] = pieces.length(first, before_end);
-    data[1] = pieces.at(0);
-    bytes[1] = pieces.length(0, count - before_end);
-  }
-};
-
-/// Bruck's allgather: the run of pieces that a rank has doubles in each round.
-Task share_by_doubling(const Team& team, const Pieces& pieces, int first) {
-  const int size = team.size(), own = (team.rank() - first + size) % size;
-  for (int held = 1; held < size; held *= 2) {
-    const int count = std::min(held, size - held);
-    const Wrapped out(pieces, own, count, size), in(pieces, (own + held) % size, count, size);
-    const auto from = [&](int run) {
-      return in.bytes[run] != 0 ? (team.rank() + held) % size : MPI_PROC_NULL;
-    };
-    const auto to = [&](int run) {
-      return out.bytes[run] != 0 ? (team.rank() - held + size) % size : MPI_PROC_NULL;
-    };
-    const Team::Step first_run = team.receive(from(0), in.data[0], in.bytes[0]);
-    const Team::Step second_run = team.receive(from(1), in.data[1], in.bytes[1]);
-    for (int run = 0; run < 2; ++run) co_await team.send(to(run), out.data[run], out.bytes[run]);
-    co_await first_run;
-    co_await second_run;
-  }
-}
-
-Task share_through_root(const Team& team, const Pieces& pieces, int first) {
-  const Tree tree(team, first);
-  const int own = tree.position();
-  for (int distance = 1; distance < tree.extent(); distance *= 2) {
-    co_await team.receive(tree.child(distance), pieces.at(own + distance),
-                          pieces.length(own + distance, tree.extent_of_child(distance)));
-  }
-  if (!tree.is_root())
-    co_await team.send(tree.parent(), pieces.at(own), pieces.length(own, tree.extent()));
-  co_await release(team, pieces.data, pieces.bytes, first);
-}
-
 }  // namespace
-
-Task share_pieces(const Team& team, const Pieces& pieces, int first) {
-  const bool through_root = team.size() > small_team && pieces.bytes < long_data;
-  return through_root ? share_through_root(team, pieces, first)
-                      : share_by_doubling(team, pieces, first);
-}
 
 Task gather(const Team& team, Buffer own, const Parts& all, int root, Sizes sizes) {
   if (team.rank() == root) {
     copy_unless_in_place(own, all[root]);
     own = all[root];
   }
-  if (!goes_directly(team, own, sizes)) return gather_up_tree(team, own, all, root, sizes);
+  if (!goes_directly(team, own, sizes)) {
+    const NarrowTree tree(team, root, own, sizes);
+    return tree.is_root() ? gather_at_root(team, tree, all, sizes)
+                          : gather_towards_root(team, tree, own, root, sizes);
+  }
   return team.rank() == root ? collect(team, all, root)
                              : send_directly(team, root, Packed::reading(own));
 }
@@ -272,7 +238,11 @@ Task scatter(const Team& team, const Parts& all, Buffer own, int root, Sizes siz
     copy_unless_in_place(all[root], own);
     own = all[root];
   }
-  if (!goes_directly(team, own, sizes)) return scatter_down_tree(team, all, own, root, sizes);
+  if (!goes_directly(team, own, sizes)) {
+    const NarrowTree tree(team, root, own, sizes);
+    return tree.is_root() ? scatter_from_root(team, tree, all, sizes)
+                          : scatter_onwards(team, tree, own, root, sizes);
+  }
   return team.rank() == root ? hand_out(team, all, root) : receive_directly(team, root, own);
 }
 
@@ -301,18 +271,6 @@ Task MPI_Scatterv(const void* out, const int* counts, const int* places, MPI_Dat
   return run_rooted(false, team, in, in_count, in_type,
                     varying_at_root(team, root, out, counts, places, out_type), root,
                     Sizes::varying);
-}
-
-Task MPI_Allgather(const void* out, int out_count, MPI_Datatype out_type, void* in, int in_count,
-                   MPI_Datatype in_type, const Team& team) {
-  return allgather(team, out, out_count, out_type,
-                   Parts::equal(Buffer::checked(in, in_count, in_type)));
-}
-
-Task MPI_Allgatherv(const void* out, int out_count, MPI_Datatype out_type, void* in,
-                    const int* counts, const int* places, MPI_Datatype in_type, const Team& team) {
-  return allgather(team, out, out_count, out_type,
-                   Parts::varying(in, counts, places, in_type, team.comm().peers->size()));
 }
 
 }  // namespace api

@@ -68,7 +68,30 @@ Task reduce_and_release(const Team& team, const char* in, char* out, std::size_t
 
 struct Share {
   std::size_t offset, bytes;
+
+  /// Up to `most` bytes of it, after the first `skipped`.
+  Share portion(std::size_t skipped, std::size_t most) const {
+    const std::size_t start = std::min(skipped, bytes);
+    return {offset + start, std::min(bytes - start, most)};
+  }
 };
+
+/// How many of these bytes to reduce at a time: whole items, and at least one.
+std::size_t portion_of(std::size_t bytes, const Reduction& reduction) {
+  if (bytes <= most_scratch) return bytes;
+  const std::size_t item = to_size(reduction.type().size);
+  return std::max(most_scratch / item, std::size_t{1}) * item;
+}
+
+/// Awaits `step(offset, bytes)` for each portion of some data.
+Task in_portions(std::size_t bytes, const Reduction& reduction, auto step) {
+  const std::size_t most = portion_of(bytes, reduction);
+  for (std::size_t offset = 0; offset < bytes; offset += most)
+    co_await step(offset, std::min(most, bytes - offset));
+}
+
+/// `offset` bytes into a buffer that may be absent.
+char* within(char* buffer, std::size_t offset) { return buffer ? buffer + offset : nullptr; }
 
 /// A power of two of the ranks, which have one partner for each bit. To leave that many, the first
 /// ranks pair up, and the odd one of each pair stands for both.
@@ -89,14 +112,19 @@ class Butterfly {
     return index < pairs_ ? 2 * index + 1 : index + pairs_;
   }
 
-  /// What this rank keeps in a round, and what its partner does. Without an `item` size, both
-  /// keep everything.
+  /// Reduces this rank's data and its partner's, in the order of their ranks.
+  void combine(int bit, const Reduction& reduction, const char* ours, const char* theirs,
+               char* result, std::size_t bytes) const {
+    reduction.apply(leads(bit) ? ours : theirs, leads(bit) ? theirs : ours, result, bytes);
+  }
+
+  /// What this rank keeps in a round of halving, and what its partner does.
   struct Shares {
     Share kept, given;
   };
   Shares shares(int bit, std::size_t bytes, std::size_t item) const {
     Shares both{{0, bytes}, {0, bytes}};
-    for (int round = 1; item != 0 && round <= bit; round *= 2) {
+    for (int round = 1; round <= bit; round *= 2) {
       const Share low{both.kept.offset, both.kept.bytes / item / 2 * item};
       const Share high{low.offset + low.bytes, both.kept.bytes - low.bytes};
       both = leads(round) ? Shares{low, high} : Shares{high, low};
@@ -108,39 +136,71 @@ class Butterfly {
   int size_ = 1, pairs_, index_;
 };
 
-/// Recursive doubling. With `halve` it is Rabenseifner's algorithm: partners split what they have,
-/// each reduces one half, and then they retrace their steps.
-Task by_butterfly(const Team& team, const char* in, char* out, std::size_t bytes,
-                  const Reduction& reduction, bool halve) {
-  const Butterfly butterfly(team);
-  const bool paired = butterfly.is_paired(team.rank());
-  if (paired && team.rank() % 2 == 0) {
-    co_await team.send(team.rank() + 1, in, bytes);
-    co_await team.receive(team.rank() + 1, out, bytes);
-    co_return;
-  }
-  const Scratch theirs(bytes);
-  if (paired) {
-    co_await team.receive(team.rank() - 1, theirs.data(), bytes);
-    reduction.apply(theirs.data(), std::exchange(in, out), out, bytes);
-  }
-  const std::size_t item = halve ? to_size(reduction.type().size) : 0;
-  for (int bit = 1; bit < butterfly.size(); bit *= 2) {
-    const auto [kept, given] = butterfly.shares(bit, bytes, item);
+/// Leaves the result over a pair of ranks with the odd one.
+Task join_pair(const Team& team, const char* in, char* out, std::size_t bytes,
+               const Reduction& reduction) {
+  const std::size_t most = portion_of(bytes, reduction);
+  const Scratch theirs(team.rank() % 2 == 0 ? 0 : most);
+  std::size_t done = 0;
+  do {
+    const std::size_t length = std::min(most, bytes - done);
+    if (team.rank() % 2 == 0) {
+      co_await team.send(team.rank() + 1, in + done, length);
+    } else {
+      co_await team.receive(team.rank() - 1, theirs.data(), length);
+      reduction.apply(theirs.data(), in + done, out + done, length);
+    }
+  } while ((done += most) < bytes);
+}
+
+/// Rabenseifner's algorithm: partners split what they have, each reduces one half, and then they
+/// retrace their steps.
+Task by_halving(const Team& team, const Butterfly& butterfly, const char* in, char* out,
+                std::size_t bytes, const Reduction& reduction) {
+  const std::size_t item = to_size(reduction.type().size);
+  const std::size_t most = portion_of(bytes, reduction);
+  const Scratch theirs(most);
+  for (int bit = 1; bit < butterfly.size(); bit *= 2, in = out) {
+    const auto [all_kept, all_given] = butterfly.shares(bit, bytes, item);
     const int partner = butterfly.partner(bit);
-    const Team::Step receipt = team.receive(partner, theirs.data(), kept.bytes);
-    co_await team.send(partner, in + given.offset, given.bytes);
-    co_await receipt;
-    const char* ours = std::exchange(in, out) + kept.offset;
-    const bool we_lead = butterfly.leads(bit);
-    reduction.apply(we_lead ? ours : theirs.data(), we_lead ? theirs.data() : ours,
-                    out + kept.offset, kept.bytes);
+    for (std::size_t done = 0; done < std::max(all_kept.bytes, all_given.bytes); done += most) {
+      const Share kept = all_kept.portion(done, most), given = all_given.portion(done, most);
+      const Team::Step receipt = team.receive(partner, theirs.data(), kept.bytes);
+      co_await team.send(partner, in + given.offset, given.bytes);
+      co_await receipt;
+      butterfly.combine(bit, reduction, in + kept.offset, theirs.data(), out + kept.offset,
+                        kept.bytes);
+    }
   }
-  for (int bit = butterfly.size() / 2; halve && bit > 0; bit /= 2) {
+  for (int bit = butterfly.size() / 2; bit > 0; bit /= 2) {
     const auto [kept, given] = butterfly.shares(bit, bytes, item);
     const int partner = butterfly.partner(bit);
     co_await exchange(team, partner, out + kept.offset, kept.bytes, partner, out + given.offset,
                       given.bytes);
+  }
+}
+
+/// Recursive doubling, or for long data halving.
+Task by_butterfly(const Team& team, const char* in, char* out, std::size_t bytes,
+                  const Reduction& reduction) {
+  const Butterfly butterfly(team);
+  const bool paired = butterfly.is_paired(team.rank());
+  if (paired) co_await join_pair(team, std::exchange(in, out), out, bytes, reduction);
+  if (paired && team.rank() % 2 == 0) {
+    co_await team.receive(team.rank() + 1, out, bytes);
+    co_return;
+  }
+  if (bytes >= long_data) {
+    co_await by_halving(team, butterfly, in, out, bytes, reduction);
+  } else {
+    const Scratch theirs(bytes);
+    for (int bit = 1; bit < butterfly.size(); bit *= 2, in = out) {
+      const int partner = butterfly.partner(bit);
+      const Team::Step receipt = team.receive(partner, theirs.data(), bytes);
+      co_await team.send(partner, in, bytes);
+      co_await receipt;
+      butterfly.combine(bit, reduction, in, theirs.data(), out, bytes);
+    }
   }
   if (paired) co_await team.send(team.rank() - 1, out, bytes);
 }
@@ -200,8 +260,26 @@ Task run_scan(const void* from, void* to, int count, const Datatype& type, MPI_O
   const bool has_result = inclusive || team.rank() > 0;
   const Operands data(team, from, count, to,
                       has_result || from == MPI_IN_PLACE ? count : Operands::absent, type, op);
-  co_await scan(team, data.in.data(), data.out.data(), data.in.bytes(), data.reduction, inclusive);
+  co_await in_portions(data.in.bytes(), data.reduction, [&](std::size_t offset, std::size_t bytes) {
+    return scan(team, data.in.data() + offset, within(data.out.data(), offset), bytes,
+                data.reduction, inclusive);
+  });
   if (has_result) data.out.deliver();
+}
+
+/// All ranks get each portion of the result in turn, and keep their own part, from `own_offset` on.
+Task reduce_and_keep(const Team& team, const Operands& data, std::size_t own_offset) {
+  const std::size_t total = data.in.bytes(), most = portion_of(total, data.reduction);
+  const Scratch result(most);
+  for (std::size_t offset = 0; offset < total; offset += most) {
+    const std::size_t bytes = std::min(most, total - offset);
+    co_await allreduce(team, data.in.data() + offset, result.data(), bytes, data.reduction);
+    const std::size_t begin = std::max(offset, own_offset);
+    const std::size_t end = std::min(offset + bytes, own_offset + data.out.bytes());
+    if (begin < end)
+      copy_bytes(data.out.data() + (begin - own_offset), result.data() + (begin - offset),
+                 end - begin);
+  }
 }
 
 /// This rank gets `count` items of the result. Without `counts`, so do all.
@@ -217,12 +295,10 @@ Task reduce_and_scatter(const void* from, void* to, const int* counts, int count
   }
   const Operands data(team, from, total, to, count, type, op);
   const std::size_t bytes = data.in.bytes();
-  const bool everywhere = bytes >= long_data && !team.comm().inter;
-  const Scratch result(everywhere || team.rank() == 0 ? bytes : 0);
-  if (everywhere) {
-    co_await allreduce(team, data.in.data(), result.data(), bytes, data.reduction);
-    copy_bytes(data.out.data(), result.data() + before * type.size, data.out.bytes());
+  if (bytes >= long_data && !team.comm().inter) {
+    co_await reduce_and_keep(team, data, to_size(before * type.size));
   } else {
+    const Scratch result(team.rank() == 0 ? bytes : 0);
     const Task reducing =
         team.comm().inter ? reduce_across(team, data.in, result.data(), data.reduction)
                           : reduce(team, data.in.data(), result.data(), bytes, data.reduction, 0);
@@ -239,10 +315,8 @@ Task reduce_and_scatter(const void* from, void* to, const int* counts, int count
   data.out.deliver();
 }
 
-}  // namespace
-
-Task reduce(const Team& team, const char* in, char* out, std::size_t bytes,
-            const Reduction& reduction, int root) {
+Task reduce_up_tree(const Team& team, const char* in, char* out, std::size_t bytes,
+                    const Reduction& reduction, int root) {
   // Only a tree from rank 0 keeps the ranks in order.
   const int top = reduction.commutes() ? root : 0;
   const Tree tree(team, top);
@@ -263,6 +337,17 @@ Task reduce(const Team& team, const char* in, char* out, std::size_t bytes,
   if (team.rank() == root && root != top) co_await team.receive(top, out, bytes);
 }
 
+}  // namespace
+
+Task reduce(const Team& team, const char* in, char* out, std::size_t bytes,
+            const Reduction& reduction, int root) {
+  if (bytes <= most_scratch) return reduce_up_tree(team, in, out, bytes, reduction, root);
+  return in_portions(
+      bytes, reduction, [=, &team, &reduction](std::size_t offset, std::size_t length) {
+        return reduce_up_tree(team, in + offset, within(out, offset), length, reduction, root);
+      });
+}
+
 Task allreduce(const Team& team, const char* in, char* out, std::size_t bytes,
                const Reduction& reduction) {
   if (team.size() == 1) {
@@ -270,9 +355,8 @@ Task allreduce(const Team& team, const char* in, char* out, std::size_t bytes,
     return {};
   }
   if (try_control_network(team, in, out, bytes, reduction, false)) return {};
-  const bool halve = bytes >= long_data;
-  if (halve || team.size() <= small_team)
-    return by_butterfly(team, in, out, bytes, reduction, halve);
+  if (bytes >= long_data || team.size() <= small_team)
+    return by_butterfly(team, in, out, bytes, reduction);
   return reduce_and_release(team, in, out, bytes, reduction);
 }
 

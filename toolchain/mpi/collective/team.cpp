@@ -28,17 +28,20 @@ void Team::Step::check_further() const {
   }
 }
 
-Team::Step Team::multicast(const int* nodes, int count, const void* data, std::size_t bytes) const {
-  return {*this, Operation::multicast, {comm_->context + 1, count, tag_ + 1, rank_}, data, bytes,
-          nodes};
+Team::Step Team::multicast(Operation operation, Array<int>& nodes, const void* data,
+                           std::size_t bytes) const {
+  // None means all.
+  for (int rank = 0; size() < messaging::node_count() && rank < size(); ++rank) {
+    if (rank != rank_) nodes.push_back(group_->node_of(rank));
+  }
+  return {*this, operation, {comm_->context + 1, nodes.count(), tag_ + 1, rank_},
+          data,  bytes,     nodes.data()};
 }
 
-Team::Step Team::receive_multicast(int from, void* data, std::size_t bytes) const {
-  return {*this,
-          Operation::receive,
-          {comm_->context + 1, group_->node_of(from), tag_ + 1, rank_},
-          data,
-          bytes};
+Team::Step Team::receive_multicast(Operation operation, int from, void* data,
+                                   std::size_t bytes) const {
+  return {
+      *this, operation, {comm_->context + 1, group_->node_of(from), tag_ + 1, rank_}, data, bytes};
 }
 
 Task exchange(const Team& team, int to, const void* out, std::size_t out_bytes, int from, void* in,

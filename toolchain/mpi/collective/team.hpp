@@ -44,6 +44,7 @@ class Team {
   }
 
   Comm& comm() const { return *comm_; }
+  bool is_blocking() const { return blocking_; }
   int rank() const { return rank_; }
   int size() const { return group_->size(); }
   const Group& group() const { return *group_; }
@@ -56,8 +57,9 @@ class Team {
   // These start a transfer of packed data. The result must be awaited.
   Step send(int to, const void* data, std::size_t bytes) const;
   Step receive(int from, void* data, std::size_t bytes) const;
-  Step multicast(const int* nodes, int count, const void* data, std::size_t bytes) const;
-  Step receive_multicast(int from, void* data, std::size_t bytes) const;
+  /// To all other ranks. `nodes` is where it keeps their list.
+  Step multicast(Operation operation, Array<int>& nodes, const void* data, std::size_t bytes) const;
+  Step receive_multicast(Operation operation, int from, void* data, std::size_t bytes) const;
 
   /// The control network takes all nodes, and one operation at a time, as blocking calls are.
   bool has_control_network() const {

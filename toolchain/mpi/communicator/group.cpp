@@ -38,16 +38,31 @@ const Group::Run& Group::run_of(int rank) const {
   return std::ranges::upper_bound(runs_, rank, {}, &Run::rank)[-1];
 }
 
-int Group::rank_of(int node) const {
+int Group::search_runs(int node) const {
   for (const Run& run : runs_) {
-    const int steps = (node - run.node) / run.stride;
+    const int steps = run.stride == 1 ? node - run.node : (node - run.node) / run.stride;
     if (steps >= 0 && steps < length_of(run) && run.node + steps * run.stride == node)
       return run.rank + steps;
   }
   return MPI_UNDEFINED;
 }
 
-int Group::own_rank() const { return rank_of(messaging::this_node()); }
+int Group::rank_of(int node) const {
+  constexpr std::size_t few_runs = 16;
+  if (runs_.size() <= few_runs) return search_runs(node);
+  if (by_node_.count() != size_) {
+    by_node_.clear();
+    for (const Run& run : runs_) {
+      for (int step = 0; step < length_of(run); ++step)
+        by_node_.push_back({run.node + step * run.stride, run.rank + step});
+    }
+    std::ranges::sort(by_node_, {}, &Member::node);
+  }
+  const Member* member = std::ranges::lower_bound(by_node_, node, {}, &Member::node);
+  return member != by_node_.end() && member->node == node ? member->rank : MPI_UNDEFINED;
+}
+
+int Group::own_rank() const { return search_runs(messaging::this_node()); }
 
 int Group::compare(const Group& other) const {
   if (size_ != other.size_) return MPI_UNEQUAL;

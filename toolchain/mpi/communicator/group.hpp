@@ -44,13 +44,19 @@ class Group : public Shared<Group> {
   static Table<Group, MPI_GROUP_EMPTY> table;
 
  private:
+  struct Member {
+    int node, rank;
+  };
+
   const Run& run_of(int rank) const;
+  int search_runs(int node) const;
   int length_of(const Run& run) const {
     return (&run == &runs_.back() ? size_ : (&run)[1].rank) - run.rank;
   }
 
   int size_ = 0;
   Array<Run> runs_;
+  mutable Array<Member> by_node_;  ///< Made when `rank_of` first meets many runs.
 };
 
 }  // namespace weft::mpi

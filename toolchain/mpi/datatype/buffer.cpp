@@ -61,13 +61,21 @@ void Packed::hold(Use use) {
 }
 
 void Packed::let_go() {
-  if (copied_) std::free(data_);
+  if (copied_) deallocate(data_);
   buffer_.type->release();
   held_ = copied_ = false;
 }
 
+void Packed::deliver_and_free(std::size_t length) {
+  deliver(length);
+  deallocate(data_);
+  copied_ = false;
+}
+
 void copy(const Buffer& from, const Buffer& to) {
   if (const int error = check_arrival(to, from.signature(), from.bytes())) defer(error);
+  if (is_one_run(*to.type, to.count) && from.bytes() <= to.bytes())
+    return from.pack(to.base + to.type->true_lb);
   to.unpack(Packed::reading(from).data(), from.bytes());
 }
 

@@ -97,6 +97,10 @@ class Packed {
     if (copied_) buffer_.unpack(data_, length);
   }
   void deliver() const { deliver(bytes()); }
+  /// The same, after which the buffer is the program's again, and later calls do nothing.
+  void deliver_once(std::size_t length) {
+    if (copied_) deliver_and_free(length);
+  }
 
   char* data() const { return data_; }
   std::size_t bytes() const { return buffer_.bytes(); }
@@ -106,6 +110,7 @@ class Packed {
   Packed(const Buffer& buffer, Use use) { assign(buffer, use); }
   void hold(Use use);
   void let_go();
+  void deliver_and_free(std::size_t length);
 
   Buffer buffer_;
   char* data_ = nullptr;

@@ -1,14 +1,18 @@
 #include "mpi/environment/attributes.hpp"
 
+#include <optional>
+
 #include "mpi/environment/text.hpp"
 #include "mpi/point_to_point/message.hpp"
 #include "mpi/support/entry.hpp"
+#include "mpi/support/map.hpp"
 
 namespace weft::mpi {
 namespace {
 
 struct Key : Shared<Key> {
-  Kind kind;  ///< Of the objects that it is for.
+  Kind kind;                  ///< Of the objects that it is for.
+  Form form = Form::pointer;  ///< Of the values that its callbacks deal in.
   bool freed = false;
   MPI_Copy_function* copy;
   MPI_Delete_function* erase;
@@ -20,16 +24,28 @@ constinit decltype(Key::table) Key::table;
 
 struct Attribute {
   int owner;
+  Form form;
   Key* key;
-  void* value;
-};
-constinit List<Attribute> attributes;  // In the order that they were set.
+  MPI_Aint value;
+  int narrow_value;          ///< The same, for a pointer to an INTEGER.
+  Attribute *older, *newer;  ///< Among its owner's.
 
-struct Name {
-  int owner;
-  Text text;
+  /// What C, or a callback of this form, gets.
+  void* seen_as(Form reader) {
+    if (form == Form::pointer || reader != Form::pointer) return reinterpret_cast<void*>(value);
+    return form == Form::integer ? static_cast<void*>(&narrow_value) : &value;
+  }
 };
-constinit List<Name> names;
+constinit Map<Attribute> attributes;
+
+struct Owner {
+  Attribute* latest = nullptr;
+  std::optional<Text> name;
+};
+constinit Map<Owner> owners;
+
+std::uint64_t id_of(int handle) { return static_cast<std::uint32_t>(handle); }
+std::uint64_t id_of(int owner, int key) { return id_of(owner) << 32 | id_of(key); }
 
 Key& find_key(int handle, Kind kind) {
   if (handle >= MPI_TAG_UB && handle <= MPI_WIN_MODEL)
@@ -39,33 +55,57 @@ Key& find_key(int handle, Kind kind) {
   return key;
 }
 
-Attribute* look_up(int owner, const Key& key) {
-  Attribute* found = std::ranges::find_if(
-      attributes, [&](const Attribute& a) { return a.owner == owner && a.key == &key; });
-  return found == attributes.end() ? nullptr : found;
-}
+Attribute* look_up(int owner, const Key& key) { return attributes.find(id_of(owner, key.handle)); }
 
 int describe_callback(int code) {
   return describe(code, "an attribute's callback returned %d", code);
 }
 
-/// The callback may change the list, so this takes a copy.
-int erase(Attribute attribute) {
+void remove(Attribute& attribute) {
   Key& key = *attribute.key;
-  const int error =
-      key.erase ? call_back(key.erase, attribute.owner, key.handle, attribute.value, key.state)
-                : MPI_SUCCESS;
+  (attribute.newer ? attribute.newer->older : owners[id_of(attribute.owner)].latest) =
+      attribute.older;
+  if (attribute.older) attribute.older->newer = attribute.newer;
+  attributes.erase(id_of(attribute.owner, key.handle));
+  key.release();
+}
+
+int erase(Attribute& attribute) {
+  const Ref<Key> key = *attribute.key;
+  const int owner = attribute.owner;
+  const int error = key->erase ? call_back(key->erase, owner, key->handle,
+                                           attribute.seen_as(key->form), key->state)
+                               : MPI_SUCCESS;
   if (error != MPI_SUCCESS) return describe_callback(error);
-  if (Attribute* place = look_up(attribute.owner, key)) {
-    attributes.erase(place);
-    key.release();
-  }
+  if (Attribute* left = look_up(owner, *key)) remove(*left);  // The callback may have done so.
   return MPI_SUCCESS;
 }
 
-void add(int owner, Key& key, void* value) {
+void add(int owner, Key& key, MPI_Aint value, Form form) {
   key.retain();
-  attributes.push_back({owner, &key, value});
+  if (Attribute* set_by_callback = look_up(owner, key)) remove(*set_by_callback);
+  Attribute& attribute = attributes[id_of(owner, key.handle)];
+  Attribute* older = std::exchange(owners[id_of(owner)].latest, &attribute);
+  attribute = {owner, form, &key, value, static_cast<int>(value), older, nullptr};
+  if (older) older->newer = &attribute;
+}
+
+int copy_attribute(Attribute& attribute, int to) {
+  Key& key = *attribute.key;
+  const Attribute original = attribute;
+  void* const given = attribute.seen_as(key.form);
+  void* value = nullptr;
+  int keep = false;
+  if (const int error =
+          call_back(key.copy, original.owner, key.handle, key.state, given, &value, &keep))
+    return describe_callback(error);
+  if (!keep) return MPI_SUCCESS;
+  if (value == given) {
+    add(to, key, original.value, original.form);
+  } else {
+    add(to, key, reinterpret_cast<MPI_Aint>(value), key.form);
+  }
+  return MPI_SUCCESS;
 }
 
 int create_key(Kind kind, MPI_Copy_function* copy, MPI_Delete_function* erase, void* state) {
@@ -103,61 +143,69 @@ const int* predefined_attribute(int key) {
 }  // namespace
 
 int copy_attributes(int from, int to) {
-  for (std::size_t i = 0; i < attributes.size(); ++i) {
-    const Attribute attribute = attributes[i];
-    Key& key = *attribute.key;
-    if (attribute.owner != from || !key.copy) continue;
-    void* value = nullptr;
-    int keep = false;
-    if (const int error =
-            call_back(key.copy, from, key.handle, key.state, attribute.value, &value, &keep)) {
+  const Owner* owner = owners.find(id_of(from));
+  if (!owner) return MPI_SUCCESS;
+  Array<Ref<Key>> keys;  // The callbacks may change the attributes.
+  for (const Attribute* attribute = owner->latest; attribute; attribute = attribute->older) {
+    if (attribute->key->copy) keys.push_back(*attribute->key);
+  }
+  for (std::size_t left = keys.size(); left > 0; --left) {
+    Attribute* attribute = look_up(from, *keys[left - 1]);
+    if (const int error = attribute ? copy_attribute(*attribute, to) : MPI_SUCCESS) {
       forget_object(to);
-      return describe_callback(error);
+      return error;
     }
-    if (keep) add(to, key, value);
   }
   return MPI_SUCCESS;
 }
 
 int forget_object(int handle) {
-  for (std::size_t end = attributes.size(); end > 0; --end) {
-    if (attributes[end - 1].owner != handle) continue;
-    if (const int error = erase(attributes[end - 1])) return error;
-    end = attributes.size() + 1;
+  while (const Owner* owner = owners.find(id_of(handle))) {
+    if (!owner->latest) {
+      owners.erase(id_of(handle));
+    } else if (const int error = erase(*owner->latest)) {
+      return error;
+    }
   }
-  if (Name* name = std::ranges::find(names, handle, &Name::owner); name != names.end())
-    names.erase(name);
   return MPI_SUCCESS;
 }
 
 bool find_attribute(int handle, int key, void* result) {
-  const Attribute* attribute = look_up(handle, find_key(key, kind_of(handle)));
-  if (attribute) place_for_address(result) = attribute->value;
+  Attribute* attribute = look_up(handle, find_key(key, kind_of(handle)));
+  if (attribute) place_for_address(result) = attribute->seen_as(Form::pointer);
   return attribute != nullptr;
 }
 
 void set_attribute(int handle, int key, void* value) {
   const Ref<Key> kept = find_key(key, kind_of(handle));
   delete_attribute(handle, key);
-  add(handle, *kept, value);
+  add(handle, *kept, reinterpret_cast<MPI_Aint>(value), Form::pointer);
 }
 
 void delete_attribute(int handle, int key) {
-  if (const Attribute* attribute = look_up(handle, find_key(key, kind_of(handle))))
+  if (Attribute* attribute = look_up(handle, find_key(key, kind_of(handle))))
     raise_if(erase(*attribute));
 }
 
+void set_attribute_form(int handle, int key, Form form) {
+  if (Attribute* attribute = attributes.find(id_of(handle, key))) attribute->form = form;
+}
+
+MPI_Aint attribute_as_integer(int handle, int key) {
+  return attributes.find(id_of(handle, key))->value;
+}
+
+void set_key_form(int key, Form form) { Key::table.find(key)->form = form; }
+
 void set_name(int handle, const char* name) {
   Text text(name);
-  if (Name* old = std::ranges::find(names, handle, &Name::owner); old != names.end())
-    names.erase(old);
-  names.push_back({handle, std::move(text)});
+  owners[id_of(handle)].name = std::move(text);
 }
 
 void get_name(int handle, const char* predefined, char* name, int& length) {
-  const Name* given = std::ranges::find(names, handle, &Name::owner);
-  length =
-      copy_text(given != names.end() ? given->text.c_str() : predefined, name, MPI_MAX_OBJECT_NAME);
+  const Owner* owner = owners.find(id_of(handle));
+  length = copy_text(owner && owner->name ? owner->name->c_str() : predefined, name,
+                     MPI_MAX_OBJECT_NAME);
 }
 
 namespace api {

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "mpi/environment/attributes.hpp"
+#include "mpi/environment/finalize.hpp"
 #include "mpi/environment/info.hpp"
 #include "mpi/environment/text.hpp"
 #include "mpi/point_to_point/request.hpp"
@@ -56,8 +57,10 @@ void MPI_Init_thread(int* argc, char*** argv, int required, int& provided) {
 void MPI_Finalize() {
   raise_if(forget_object(Comm::find(MPI_COMM_SELF).handle));
   raise_if(forget_object(MPI_COMM_WORLD));
+  if (settle_windows) settle_windows();
   settle_requests();
   wait_until([] { return Background::running == 0; });
+  messaging::serve_after_exit();
   Comm::table.close();
   phase = Phase::finalized;
 }

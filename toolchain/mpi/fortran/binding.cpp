@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "mpi/environment/attributes.hpp"
+
 namespace weft::mpi::fortran {
 
 StringIn::StringIn(const char* text, std::size_t length) {
@@ -28,6 +30,9 @@ int shift_indices(int code, int* indices, int count) {
 
 void* as_pointer(MPI_Aint value) { return reinterpret_cast<void*>(value); }
 
+template <typename Value>
+constexpr Form form_of = std::is_same_v<Value, int> ? Form::integer : Form::address_integer;
+
 /// An attribute key's Fortran callbacks. `Value` is INTEGER in the calls from MPI-1.
 template <typename Value>
 struct KeyCallbacks {
@@ -45,7 +50,9 @@ struct KeyCallbacks {
     auto* self = new (allocate(sizeof(KeyCallbacks)))
         KeyCallbacks{reinterpret_cast<Copy*>(copy), reinterpret_cast<Erase*>(erase),
                      *static_cast<Value*>(state)};
-    return create_key(call_copy, call_erase, key, self);
+    const int code = create_key(call_copy, call_erase, key, self);
+    if (code == MPI_SUCCESS) set_key_form(*key, form_of<Value>);
+    return code;
   }
 
   static int call_copy(int handle, int key, void* state, void* in, void* out, int* keep) {
@@ -66,6 +73,13 @@ struct KeyCallbacks {
   }
 };
 
+template <typename Value>
+int set_attribute(decltype(MPI_Comm_set_attr) set, int handle, int key, const Value* value) {
+  const int code = set(handle, key, as_pointer(*value));
+  if (code == MPI_SUCCESS) set_attribute_form(handle, key, form_of<Value>);
+  return code;
+}
+
 /// C gets the address of a predefined attribute, and Fortran its value.
 template <typename Value>
 int get_attribute(decltype(MPI_Comm_get_attr) get, int handle, int key, void* result, int* found) {
@@ -73,9 +87,11 @@ int get_attribute(decltype(MPI_Comm_get_attr) get, int handle, int key, void* re
   const int code = get(handle, key, &attribute, found);
   if (code != MPI_SUCCESS || !*found) return code;
   auto value = reinterpret_cast<MPI_Aint>(attribute);
-  if (key == MPI_WIN_SIZE) {
+  if (key > MPI_WIN_MODEL) {
+    value = attribute_as_integer(handle, key);
+  } else if (key == MPI_WIN_SIZE) {
     value = *static_cast<MPI_Aint*>(attribute);
-  } else if (key <= MPI_WIN_MODEL && key != MPI_WIN_BASE) {
+  } else if (key != MPI_WIN_BASE) {
     value = *static_cast<int*>(attribute);
   }
   *static_cast<Value*>(result) = static_cast<Value>(value);
@@ -117,7 +133,6 @@ struct Argument {
   void* address;
 
   int integer() const { return *static_cast<int*>(address); }
-  void* attribute() const { return as_pointer(*static_cast<MPI_Aint*>(address)); }
   template <typename T>
   operator T*() const {
     return reinterpret_cast<T*>(address);
@@ -167,7 +182,7 @@ int MPI_Grequest_start(Argument query, Argument free, Argument cancel, Argument 
       },
       [](void* self) {
         const int error = Callbacks::call<&Callbacks::free>(self);
-        std::free(self);
+        deallocate(self);
         return error;
       },
       [](void* self, int complete) { return Callbacks::call<&Callbacks::cancel>(self, &complete); },
@@ -191,19 +206,19 @@ int MPI_Win_create_keyval(Argument copy, Argument erase, Argument key, Argument 
 }
 
 int MPI_Attr_put(Argument comm, Argument key, Argument value) {
-  return ::MPI_Attr_put(comm.integer(), key.integer(), as_pointer(value.integer()));
+  return set_attribute<int>(::MPI_Attr_put, comm.integer(), key.integer(), value);
 }
 
 int MPI_Comm_set_attr(Argument comm, Argument key, Argument value) {
-  return ::MPI_Comm_set_attr(comm.integer(), key.integer(), value.attribute());
+  return set_attribute<MPI_Aint>(::MPI_Comm_set_attr, comm.integer(), key.integer(), value);
 }
 
 int MPI_Type_set_attr(Argument type, Argument key, Argument value) {
-  return ::MPI_Type_set_attr(type.integer(), key.integer(), value.attribute());
+  return set_attribute<MPI_Aint>(::MPI_Type_set_attr, type.integer(), key.integer(), value);
 }
 
 int MPI_Win_set_attr(Argument window, Argument key, Argument value) {
-  return ::MPI_Win_set_attr(window.integer(), key.integer(), value.attribute());
+  return set_attribute<MPI_Aint>(::MPI_Win_set_attr, window.integer(), key.integer(), value);
 }
 
 int MPI_Attr_get(Argument comm, Argument key, Argument value, Argument found) {
@@ -257,6 +272,10 @@ int MPI_Type_struct(Argument count, Argument lengths, Argument places, Argument 
 }  // namespace
 
 extern "C" {
+
+// The compiler cannot see that it does nothing, and so takes the buffer out of its registers.
+void pmpi_f_sync_reg_(void*) {}
+[[gnu::weak, gnu::alias("pmpi_f_sync_reg_")]] void mpi_f_sync_reg_(void*);
 
 // The predefined callbacks. mpif.h cannot rename, so each name needs a symbol.
 void mpi_null_copy_fn_(void*, void*, void*, void*, void*, int* keep, int* error) {

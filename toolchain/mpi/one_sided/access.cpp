@@ -7,15 +7,16 @@
 namespace weft::mpi {
 namespace {
 
-/// Bounds an origin's memory, and the orders that wait at a target.
-constexpr int most_unanswered = 64;
+/// An order that waits takes less than this, and a window's may take as much as a quarter of the
+/// memory for messages. Past that, a call waits rather than run out of memory.
+constexpr std::size_t bytes_for_order = 1024;
 
-struct Target {
+struct Place {
   int rank;
   MPI_Aint displacement;
   Buffer layout;  ///< Has no address.
 
-  Target(int target_rank, MPI_Aint target_displacement, int count, MPI_Datatype type)
+  Place(int target_rank, MPI_Aint target_displacement, int count, MPI_Datatype type)
       : rank(target_rank),
         displacement(target_displacement),
         layout(Buffer::checked(this, count, type)) {}
@@ -41,23 +42,31 @@ Array<Segment> segments_of(const Buffer& layout, std::size_t bytes) {
   return segments;
 }
 
-Background send_order(Window& window, int rank, Order order, Array<Segment> segments,
+Background send_order(Window& window, Target& target, Order order, Array<Segment> segments,
                       Packed operand, Packed result, Request* request) {
-  ++window.unanswered;
+  const int rank = target.rank;
+  window.count_unfinished(target, 1);
   order.segment_count = static_cast<unsigned>(segments.size());
   order.segment = segments[0];
+  order.serial = target.orders_made++;
   if (order.holds_data()) copy_bytes(order.data, operand.data(), order.data_bytes());
   const auto body_if = [&](bool needed) {
     return window.envelope(needed ? rank : MPI_PROC_NULL, Channel::body);
   };
+  // The target carries out an order when it has the bodies, and takes in others meanwhile.
+  const bool alone =
+      segments.size() > 1 || (!order.holds_data() && order.element != MPI_DATATYPE_NULL);
+  const Operation send_body =
+      messaging::receives_while_computing() ? Operation::send : Operation::synchronous_send;
+  co_await Target::Turn(target, alone);
   // All start before any is awaited, so that no other order comes between them.
-  const Transfer reply(Operation::receive, window.envelope(rank, Channel::reply), result.data(),
+  const Transfer reply(Operation::receive, window.reply_envelope(rank, order), result.data(),
                        result.bytes());
   const Transfer head(Operation::send, window.envelope(rank, Channel::order), &order,
                       order.length());
-  const Transfer list(Operation::send, body_if(segments.size() > 1), segments.data(),
+  const Transfer list(send_body, body_if(segments.size() > 1), segments.data(),
                       segments.size() * sizeof(Segment));
-  const Transfer data(Operation::send, body_if(!order.holds_data()), operand.data(), order.bytes);
+  const Transfer data(send_body, body_if(!order.holds_data()), operand.data(), order.bytes);
   co_await reply;
   co_await head;
   co_await list;
@@ -70,7 +79,8 @@ Background send_order(Window& window, int rank, Order order, Array<Segment> segm
                  order.bytes, order.displacement, rank);
   }
   if (request) request->complete(error);
-  --window.unanswered;
+  target.end_turn(alone);
+  window.count_unfinished(target, -1);
 }
 
 void check_operation(MPI_Op op, const Datatype& type) {
@@ -84,7 +94,7 @@ void check_operation(MPI_Op op, const Datatype& type) {
 }
 
 /// Returns the number of bytes that it touches at the target.
-std::size_t check(const Window& window, const Target& target, const Access& access) {
+std::size_t check(const Window& window, const Place& target, const Access& access) {
   if (window.flavour != MPI_WIN_FLAVOR_DYNAMIC)
     check_not_negative(target.displacement, MPI_ERR_DISP, "the displacement");
   const Buffer& layout = target.layout;
@@ -96,10 +106,10 @@ std::size_t check(const Window& window, const Target& target, const Access& acce
 }
 
 /// With a place for its `handle`, makes a request too.
-void start(Window& window, const Target& target, const Access& access,
+void start(Window& window, const Place& target, const Access& access,
            MPI_Request* handle = nullptr) {
   const std::size_t bytes = target.rank == MPI_PROC_NULL ? 0 : check(window, target, access);
-  if (target.rank != MPI_PROC_NULL) window.begin_access(target.rank);
+  Target* queue = target.rank == MPI_PROC_NULL ? nullptr : &window.begin_access(target.rank);
   Request* request =
       handle ? &Request::create_pending(Request::Type::task, Window::blame(window.handle))
              : nullptr;
@@ -108,7 +118,11 @@ void start(Window& window, const Target& target, const Access& access,
     if (request) request->complete(MPI_SUCCESS);
     return;
   }
-  wait_until([&] { return window.unanswered < most_unanswered; });
+  if (queue->has_waiting()) {
+    poll();
+    const std::size_t most_orders = messaging::message_memory() / 4 / bytes_for_order;
+    wait_until([&] { return to_size(window.unfinished) < most_orders; });
+  }
   Order order;
   order.action = access.action;
   order.fetches = access.result != nullptr;
@@ -116,27 +130,27 @@ void start(Window& window, const Target& target, const Access& access,
   order.element = access.atomic ? target.layout.type->element : MPI_DATATYPE_NULL;
   order.displacement = target.displacement;
   order.bytes = bytes;
-  send_order(window, target.rank, order, segments_of(target.layout, bytes),
+  send_order(window, *queue, order, segments_of(target.layout, bytes),
              access.operand ? Packed::reading(*access.operand) : Packed(),
              access.result ? Packed::writing(*access.result) : Packed(), request);
 }
 
-void put(Window& window, const Target& target, const Buffer& data, MPI_Request* request = nullptr) {
+void put(Window& window, const Place& target, const Buffer& data, MPI_Request* request = nullptr) {
   start(window, target, {MPI_REPLACE, false, &data, nullptr}, request);
 }
 
-void get(Window& window, const Target& target, const Buffer& result,
+void get(Window& window, const Place& target, const Buffer& result,
          MPI_Request* request = nullptr) {
   start(window, target, {MPI_NO_OP, false, nullptr, &result}, request);
 }
 
-void accumulate(Window& window, const Target& target, const Buffer& data, MPI_Op op,
+void accumulate(Window& window, const Place& target, const Buffer& data, MPI_Op op,
                 MPI_Request* request = nullptr) {
   if (op == MPI_NO_OP) fail(MPI_ERR_OP, "MPI_NO_OP is only for calls that fetch");
   start(window, target, {op, true, &data, nullptr}, request);
 }
 
-void get_accumulate(Window& window, const Target& target, const void* data, int count,
+void get_accumulate(Window& window, const Place& target, const void* data, int count,
                     MPI_Datatype type, const Buffer& result, MPI_Op op,
                     MPI_Request* request = nullptr) {
   const Buffer operand = op == MPI_NO_OP ? Buffer() : Buffer::checked(data, count, type);

@@ -13,9 +13,19 @@ void check_assertions(int given, int allowed) {
     fail(MPI_ERR_ASSERT, "this call does not take the assertion %d", given & ~allowed);
 }
 
-Window::Lock* lock_on(const Window& window, int rank) {
-  Window::Lock* lock = std::ranges::find(window.locks, rank, &Window::Lock::rank);
-  return lock == window.locks.end() ? nullptr : lock;
+using Lock = Target::Lock;
+
+Target* find_target(const Window& window, int rank) { return window.targets.find(to_size(rank)); }
+
+Target& add_target(Window& window, int rank) {
+  Target& target = window.targets[to_size(rank)];
+  target.rank = rank;
+  return target;
+}
+
+Target* locked_target(const Window& window, int rank) {
+  Target* target = find_target(window, rank);
+  return target && target->lock != Lock::none ? target : nullptr;
 }
 
 /// Orders a lock to be taken or given back, and waits to hear that it was.
@@ -25,31 +35,49 @@ Task ask(const Window& window, int rank, Action action) {
   co_await answer;
 }
 
-void lock(Window& window, Window::Lock wanted) {
-  if (wanted.granted)
-    wait_for(
-        ask(window, wanted.rank, wanted.exclusive ? Action::lock_exclusive : Action::lock_shared));
-  window.locks.push_back(wanted);
+Task hear_post(const Window& window, int rank) {
+  co_await Transfer(Operation::receive, window.envelope(rank, Channel::post), nullptr, 0);
 }
 
-Task unlock(const Window& window, const Window::Lock& held) {
-  return held.granted ? ask(window, held.rank, Action::unlock) : Task();
+/// Keeps the target's orders back until `permission` is done.
+Background open_after(Window& window, Target& target, Task permission) {
+  window.count_unfinished(target, 1);
+  target.close();
+  co_await permission;
+  target.open();
+  window.count_unfinished(target, -1);
 }
 
-/// Lets others' orders in, for a program that only ever looks at its own memory.
-void finish_passive(Window& window) {
-  if (window.unanswered == 0) poll();
+void lock(Window& window, Target& target, Action action) {
+  target.lock = Lock::asked;
+  open_after(window, target, ask(window, target.rank, action));
+}
+
+Task unlock(const Window& window, const Target& target) {
+  return target.lock == Lock::asked ? ask(window, target.rank, Action::unlock) : Task();
+}
+
+/// Waits for what `unfinished` counts. If that is nothing, it still lets others' orders in, for a
+/// program that only ever looks at its own memory.
+void finish_passive(const int& unfinished) {
+  if (unfinished == 0) poll();
+  wait_until([&] { return unfinished == 0; });
+}
+
+/// Calls that begin an epoch do this too, since a fence's needs no call to end it.
+void end_access(Window& window) {
   window.flush();
+  window.targets.clear();
 }
+
+bool is_locked(const Window& window) { return window.locks != 0 || window.lock_all != LockAll::no; }
 
 void check_passive(const Window& window) {
-  if (window.locks.empty() && window.lock_all == LockAll::no)
-    fail(MPI_ERR_RMA_SYNC, "the window is not locked");
+  if (!is_locked(window)) fail(MPI_ERR_RMA_SYNC, "the window is not locked");
 }
 
 void check_not_locked(const Window& window) {
-  if (!window.locks.empty() || window.lock_all != LockAll::no)
-    fail(MPI_ERR_RMA_SYNC, "the window is still locked");
+  if (is_locked(window)) fail(MPI_ERR_RMA_SYNC, "the window is still locked");
 }
 
 void check_not_started(const Window& window) {
@@ -68,35 +96,41 @@ void check_members(const Window& window, const Group& group) {
   }
 }
 
-Envelope to_member(const Window& window, const Group& group, int index, Channel channel) {
-  return window.envelope(window.comm->group->rank_of(group.node_of(index)), channel);
+int rank_of_member(const Window& window, const Group& group, int index) {
+  return window.comm->group->rank_of(group.node_of(index));
 }
 
 void signal_all(const Window& window, const Group& group, Channel channel) {
-  for (int i = 0; i < group.size(); ++i) signal(to_member(window, group, i, channel));
+  for (int i = 0; i < group.size(); ++i)
+    signal(window.envelope(rank_of_member(window, group, i), channel));
 }
 
-Task hear_from_all(const Window& window, const Group& group, Channel channel) {
-  for (int i = 0; i < group.size(); ++i)
-    co_await Transfer(Operation::receive, to_member(window, group, i, channel), nullptr, 0);
+Task hear_completions(const Window& window, const Group& group) {
+  for (int i = 0; i < group.size(); ++i) {
+    const Envelope from = window.envelope(rank_of_member(window, group, i), Channel::complete);
+    co_await Transfer(Operation::receive, from, nullptr, 0);
+  }
 }
 
 void report(Window& window) { raise_if(std::exchange(window.error, MPI_SUCCESS)); }
 
 }  // namespace
 
-void Window::begin_access(int rank) {
+Target& Window::begin_access(int rank) {
+  if (Target* known = find_target(*this, rank)) return *known;
   comm->check_peer(rank);
-  if (lock_all == LockAll::unchecked || lock_on(*this, rank)) return;
-  if (lock_all == LockAll::lazily) return lock(*this, {rank, false, true});
-  if (accessing ? accessing->rank_of(comm->group->node_of(rank)) == MPI_UNDEFINED : !fenced) {
+  if (lock_all == LockAll::no &&
+      (accessing ? accessing->rank_of(comm->group->node_of(rank)) == MPI_UNDEFINED : !fenced)) {
     fail(MPI_ERR_RMA_SYNC, "no fence, start or lock has opened access to rank %d", rank);
   }
-  wait_for(posts);
+  Target& target = add_target(*this, rank);
+  if (lock_all == LockAll::lazily) lock(*this, target, Action::lock_shared);
+  if (accessing && awaits_posts) open_after(*this, target, hear_post(*this, rank));
+  return target;
 }
 
-void Window::flush() {
-  wait_until([&] { return unanswered == 0; });
+void Window::flush() const {
+  wait_until([&] { return unfinished == 0; });
 }
 
 void Window::check_no_epoch() const {
@@ -111,7 +145,7 @@ void MPI_Win_fence(int assertions, Window& window) {
   check_assertions(assertions,
                    MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
   window.check_no_epoch();
-  window.flush();
+  end_access(window);
   wait_for(barrier(Team(*window.comm, Calling::blocking)));
   window.fenced = (assertions & MPI_MODE_NOSUCCEED) == 0;
   report(window);
@@ -123,7 +157,7 @@ void MPI_Win_post(Group& group, int assertions, Window& window) {
   if (window.exposed_to) fail(MPI_ERR_RMA_SYNC, "the window is exposed already");
   window.exposed_to = group;
   if ((assertions & MPI_MODE_NOCHECK) == 0) signal_all(window, group, Channel::post);
-  window.exposure = hear_from_all(window, group, Channel::complete);
+  window.exposure = hear_completions(window, group);
 }
 
 void MPI_Win_start(Group& group, int assertions, Window& window) {
@@ -131,15 +165,16 @@ void MPI_Win_start(Group& group, int assertions, Window& window) {
   check_members(window, group);
   check_not_locked(window);
   check_not_started(window);
+  end_access(window);
   window.accessing = group;
-  if ((assertions & MPI_MODE_NOCHECK) == 0)
-    window.posts = hear_from_all(window, group, Channel::post);
+  window.awaits_posts = (assertions & MPI_MODE_NOCHECK) == 0;
 }
 
 void MPI_Win_complete(Window& window) {
   if (!window.accessing) fail(MPI_ERR_RMA_SYNC, "there was no MPI_Win_start");
-  wait_for(window.posts);
-  window.flush();
+  for (int i = 0; i < window.accessing->size(); ++i)  // Takes the posts of those not accessed.
+    window.begin_access(rank_of_member(window, *window.accessing, i));
+  end_access(window);
   signal_all(window, *window.accessing, Channel::complete);
   window.accessing = {};
   report(window);
@@ -165,20 +200,26 @@ void MPI_Win_lock(int type, int rank, int assertions, Window& window) {
   if (rank == MPI_PROC_NULL) return;
   window.comm->check_peer(rank);
   check_not_started(window);
-  if (window.lock_all != LockAll::no || lock_on(window, rank))
+  if (window.lock_all != LockAll::no || locked_target(window, rank))
     fail(MPI_ERR_RMA_SYNC, "rank %d is locked already", rank);
-  lock(window, {rank, type == MPI_LOCK_EXCLUSIVE, assertions == 0});
+  if (window.locks++ == 0) end_access(window);
+  Target& target = add_target(window, rank);
+  target.lock = Lock::unchecked;
+  if (assertions != 0) return;
+  lock(window, target, type == MPI_LOCK_EXCLUSIVE ? Action::lock_exclusive : Action::lock_shared);
+  finish_passive(target.unfinished);
 }
 
 void MPI_Win_unlock(int rank, Window& window) {
   if (rank == MPI_PROC_NULL) return;
   window.comm->check_peer(rank);
-  Window::Lock* held = lock_on(window, rank);
+  const Target* held = locked_target(window, rank);
   if (!held || window.lock_all != LockAll::no)
     fail(MPI_ERR_RMA_SYNC, "MPI_Win_lock has not locked rank %d", rank);
-  finish_passive(window);
+  finish_passive(held->unfinished);
   wait_for(unlock(window, *held));
-  window.locks.erase(held);
+  window.targets.erase(to_size(rank));
+  --window.locks;
   report(window);
 }
 
@@ -186,31 +227,40 @@ void MPI_Win_lock_all(int assertions, Window& window) {
   check_assertions(assertions, MPI_MODE_NOCHECK);
   check_not_locked(window);
   check_not_started(window);
+  end_access(window);
   window.lock_all = assertions == 0 ? LockAll::lazily : LockAll::unchecked;
   window.begin_access(window.comm->rank);  // We cannot see the program's own loads and stores.
+  window.flush();
 }
 
 void MPI_Win_unlock_all(Window& window) {
   if (window.lock_all == LockAll::no) fail(MPI_ERR_RMA_SYNC, "there was no MPI_Win_lock_all");
-  finish_passive(window);
+  finish_passive(window.unfinished);
   Array<Task> tasks;
-  for (const Window::Lock& held : window.locks) tasks.push_back(unlock(window, held));
+  window.targets.for_each([&](const Target& target) { tasks.push_back(unlock(window, target)); });
   wait_for(join(tasks));
-  window.locks.clear();
+  window.targets.clear();
   window.lock_all = LockAll::no;
   report(window);
 }
 
 void MPI_Win_flush_all(Window& window) {
   check_passive(window);
-  finish_passive(window);
+  finish_passive(window.unfinished);
   report(window);
 }
 
 void MPI_Win_flush(int rank, Window& window) {
   if (rank == MPI_PROC_NULL) return;
   window.comm->check_peer(rank);
-  api::MPI_Win_flush_all(window);
+  check_passive(window);
+  const Target* target = find_target(window, rank);
+  if (target) {
+    finish_passive(target->unfinished);
+  } else {
+    poll();
+  }
+  report(window);
 }
 
 void MPI_Win_sync(Window&) { poll(); }

@@ -15,14 +15,15 @@ Background reply(Envelope to, int error, const char* data, std::size_t bytes,
 }
 
 void grant_locks(Window& window) {
-  while (!window.lock_queue.empty()) {
-    const Window::Lock next = window.lock_queue[0];
-    if (window.lock_holders > 0 && (next.exclusive || window.locked_exclusively)) return;
-    window.lock_queue.erase(window.lock_queue.begin());
+  for (; window.lock_queue_served < window.lock_queue.size(); ++window.lock_queue_served) {
+    const Window::LockRequest next = window.lock_queue[window.lock_queue_served];
+    if (window.lock_holders > 0 && (next.exclusive || window.locked_exclusively)) break;
     ++window.lock_holders;
     window.locked_exclusively = next.exclusive;
     signal(window.envelope(next.rank, Channel::grant));
   }
+  if (2 * window.lock_queue_served < window.lock_queue.size()) return;
+  window.lock_queue.erase_first(std::exchange(window.lock_queue_served, 0));
 }
 
 /// The memory that an order names.
@@ -34,20 +35,10 @@ struct Region {
   char* at(const Segment& segment) const { return base + start + segment.offset; }
 
   bool lies_in(const Window& window) const {
-    const Segment whole{0, to_size(window.size)};
-    const auto areas = window.flavour == MPI_WIN_FLAVOR_DYNAMIC
-                           ? std::span<const Segment>(window.attached)
-                           : std::span(&whole, 1);
-    // A segment may run through several areas that touch.
     return std::ranges::all_of(segments, [&](const Segment& segment) {
-      MPI_Aint next = start + segment.offset;
-      for (const MPI_Aint end = start + segment.end(); next < end;) {
-        const auto area = std::ranges::find_if(
-            areas, [&](const Segment& a) { return a.offset <= next && next < a.end(); });
-        if (area == areas.end()) return false;
-        next = area->end();
-      }
-      return true;
+      const MPI_Aint begin = start + segment.offset, end = start + segment.end();
+      return window.flavour == MPI_WIN_FLAVOR_DYNAMIC ? window.attached.covers(begin, end)
+                                                      : begin >= 0 && end <= window.size;
     });
   }
 
@@ -77,9 +68,10 @@ Array<char> update(const Order& order, const Region& region, char* data) {
   return old;
 }
 
-Task carry_out(Window& window, Order& order, int origin) {
+/// The server does not wait for it, so an origin that is slow to send the bodies delays no other.
+Background carry_out(Window& window, Order order, int origin) {
   const Envelope bodies = window.envelope(origin, Channel::body),
-                 replies = window.envelope(origin, Channel::reply);
+                 replies = window.reply_envelope(origin, order);
   const bool single = order.segment_count == 1;
   const Array<Segment> list(single ? 0 : order.segment_count);
   if (!single)
@@ -122,14 +114,14 @@ Task serve(Window& window) {
     if (window.next_order.outcome == messaging::Outcome::cancelled) co_return;
     const int origin = Label::rank(window.next_order.label);
     if (order.action == Action::access || order.action == Action::compare_and_swap) {
-      co_await carry_out(window, order, origin);
+      carry_out(window, order, origin);
       continue;
     }
     if (order.action == Action::unlock) {
       --window.lock_holders;
       signal(window.envelope(origin, Channel::grant));
     } else {
-      window.lock_queue.push_back({origin, order.action == Action::lock_exclusive, true});
+      window.lock_queue.push_back({origin, order.action == Action::lock_exclusive});
     }
     grant_locks(window);
   }

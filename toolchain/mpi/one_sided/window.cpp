@@ -4,6 +4,7 @@
 #include "mpi/collective/algorithms.hpp"
 #include "mpi/communicator/create.hpp"
 #include "mpi/environment/attributes.hpp"
+#include "mpi/environment/finalize.hpp"
 #include "mpi/environment/info.hpp"
 
 namespace weft::mpi {
@@ -15,7 +16,24 @@ void check_shape(const Team& team, MPI_Aint size, int unit) {
   if (unit < 1) fail(MPI_ERR_DISP, "the displacement unit is %d, but must be positive", unit);
 }
 
+Task serve_until_all_are_done(const Window& window) {
+  const Team team(*window.comm, Calling::nonblocking);
+  co_await barrier(team);
+}
+
+/// Others may go on accessing a window until they too have come to MPI_Finalize.
+void serve_remaining_windows() {
+  Array<Task> tasks;
+  for (const Window* window : Window::table.slots()) {
+    if (!window) continue;
+    window->flush();
+    tasks.push_back(serve_until_all_are_done(*window));
+  }
+  wait_for(join(tasks));
+}
+
 MPI_Win create(const Team& team, int flavour, void* base, MPI_Aint size, int unit) {
+  settle_windows = serve_remaining_windows;
   const Context context = agree_on_context(team);
   Window& window = Window::table.create();
   window.comm = Ref<Comm>::adopt(Comm::create(context, MPI_ERRORS_ARE_FATAL, team.comm().group));
@@ -92,15 +110,13 @@ void MPI_Win_shared_query(Window& window, int rank, MPI_Aint& size, int& unit, v
 void MPI_Win_attach(Window& window, void* base, MPI_Aint size) {
   check_flavour(window, MPI_WIN_FLAVOR_DYNAMIC, "MPI_Win_create_dynamic");
   check_not_negative(size, MPI_ERR_SIZE, "the size");
-  window.attached.push_back({reinterpret_cast<MPI_Aint>(base), to_size(size)});
+  window.attached.add(reinterpret_cast<MPI_Aint>(base), size);
 }
 
 void MPI_Win_detach(Window& window, const void* base) {
   check_flavour(window, MPI_WIN_FLAVOR_DYNAMIC, "MPI_Win_create_dynamic");
-  Segment* area =
-      std::ranges::find(window.attached, reinterpret_cast<MPI_Aint>(base), &Segment::offset);
-  if (area == window.attached.end()) fail(MPI_ERR_BASE, "no memory was attached at %p", base);
-  window.attached.erase(area);
+  if (!window.attached.remove(reinterpret_cast<MPI_Aint>(base)))
+    fail(MPI_ERR_BASE, "no memory was attached at %p", base);
 }
 
 void MPI_Win_free(MPI_Win& handle) {
@@ -109,6 +125,7 @@ void MPI_Win_free(MPI_Win& handle) {
   window.check_no_epoch();
   raise_if(forget_object(handle));
   window.flush();
+  window.targets.clear();
   wait_for(barrier(Team(*window.comm, Calling::blocking)));
   // Every order has had its answer, but the server may not have come back from the last one yet.
   wait_until([&] { return !window.next_order.done(); });

@@ -3,12 +3,15 @@
 // does not grow with its communicator.
 #pragma once
 
+#include "mpi/one_sided/attached.hpp"
+#include "mpi/one_sided/target.hpp"
 #include "mpi/point_to_point/message.hpp"
+#include "mpi/support/map.hpp"
 
 namespace weft::mpi {
 
 /// The tags in a window's own communicator.
-enum class Channel { order, body, reply, grant, post, complete };
+enum class Channel { order, body, grant, post, complete, first_reply };
 
 /// Bytes at the target, counted from an order's displacement.
 struct Segment {
@@ -31,6 +34,7 @@ struct Order {
 
   Action action;
   bool fetches;          ///< The reply holds the data as it was.
+  std::uint16_t serial;  ///< Gives the reply a tag of its own, since replies come in any order.
   MPI_Op op;             ///< MPI_REPLACE for a put, MPI_NO_OP for a get.
   MPI_Datatype element;  ///< For the other operations.
   unsigned segment_count;
@@ -48,11 +52,10 @@ struct Order {
 };
 
 struct Window {
-  /// A lock that this rank holds, or that a rank waits for here.
-  struct Lock {
+  /// A rank that waits for a lock here.
+  struct LockRequest {
     int rank;
     bool exclusive;
-    bool granted;  ///< False with MPI_MODE_NOCHECK, where the target is not asked.
   };
 
   MPI_Win handle;
@@ -64,22 +67,24 @@ struct Window {
   int unit;
 
   // As a target.
-  Array<Segment> attached;  ///< The memory of a dynamic window.
+  Attached attached;
   Task server;
   messaging::Request next_order;
   int lock_holders = 0;
   bool locked_exclusively = false;
-  Array<Lock> lock_queue;
+  Array<LockRequest> lock_queue;
+  std::size_t lock_queue_served = 0;
   Ref<Group> exposed_to;  ///< Between MPI_Win_post and MPI_Win_wait.
   Task exposure;
 
   // As an origin.
-  int unanswered = 0;
+  Map<Target> targets;
+  int unfinished = 0;       ///< The sum of theirs.
   int error = MPI_SUCCESS;  ///< From a reply.
   bool fenced = false;
   Ref<Group> accessing;  ///< Between MPI_Win_start and MPI_Win_complete.
-  Task posts;            ///< Done when all of those have posted.
-  Array<Lock> locks;
+  bool awaits_posts = false;
+  int locks = 0;  ///< Those of MPI_Win_lock.
   /// MPI_Win_lock_all takes each lock only when it is needed.
   enum class LockAll : std::uint8_t { no, lazily, unchecked } lock_all = LockAll::no;
 
@@ -87,10 +92,19 @@ struct Window {
     return Envelope::to(*comm, rank, static_cast<int>(channel));
   }
 
-  /// Fails unless an epoch allows access to `rank`.
-  void begin_access(int rank);
+  Envelope reply_envelope(int rank, const Order& order) const {
+    return Envelope::to(*comm, rank, static_cast<int>(Channel::first_reply) + order.serial);
+  }
+
+  /// Fails unless an epoch allows access to `rank`. Asks for its permission, if need be.
+  Target& begin_access(int rank);
+  /// Counts something that a flush of the target has to wait for, or with -1 its end.
+  void count_unfinished(Target& target, int change) {
+    target.unfinished += change;
+    unfinished += change;
+  }
   /// Waits for the replies to all orders so far.
-  void flush();
+  void flush() const;
   void check_no_epoch() const;
 
   static Window& find(MPI_Win handle) { return table.get(handle, MPI_ERR_WIN, "window"); }

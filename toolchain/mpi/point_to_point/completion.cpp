@@ -27,7 +27,7 @@ Request* active(MPI_Request handle) {
 }
 
 /// The status and error code of a request that is done.
-int outcome(const Request& request, MPI_Status* status) {
+int outcome(Request& request, MPI_Status* status) {
   if (request.type == Request::Type::generalised) {
     MPI_Status ignored;
     if (!status) status = &ignored;
@@ -99,16 +99,40 @@ class Statuses {
   statuses.raise_any();
 }
 
+bool is_done(MPI_Request handle) {
+  const Request* request = active(handle);
+  return !request || request->done();
+}
+
+/// A search of a long array moves messages along after each stretch of this many requests.
+/// Otherwise each message could cost a search of its own.
+constexpr std::size_t stretch = 32;
+
 /// Ends one request that is done. False if all the active ones are still under way.
 bool retire_any(Handles handles, int& index, MPI_Status* status) {
+  // Requests tend to finish in order, so a long search spreads out from where the last one ended.
+  static constinit std::size_t last_found = 0;
+  const std::size_t size = handles.size();
+  const bool is_long = size > stretch;
+  const std::size_t centre = last_found < size ? last_found : 0;
   bool any_active = false;
-  for (MPI_Request& handle : handles) {
-    Request* request = active(handle);
+  const auto try_step = [&](std::size_t step) {
+    std::size_t place = step;
+    if (is_long) place = step % 2 == 0 ? centre + size - step / 2 : centre + step / 2 + 1;
+    if (place >= size) place -= size;
+    Request* request = active(handles[place]);
     any_active |= request != nullptr;
-    if (!request || !request->done()) continue;
-    index = static_cast<int>(&handle - handles.data());
-    raise_if(retire(*request, handle, status));
+    if (!request || !request->done()) return false;
+    if (is_long) last_found = place;
+    index = static_cast<int>(place);
+    raise_if(retire(*request, handles[place], status));
     return true;
+  };
+  for (std::size_t step = 0; step < size; ++step) {
+    if (try_step(step)) return true;
+    if (!is_long || step % stretch != stretch - 1) continue;
+    messaging::poll();
+    if (try_step(0) || try_step(1) || try_step(2)) return true;
   }
   index = MPI_UNDEFINED;
   if (!any_active) set_empty(status);
@@ -120,12 +144,13 @@ bool retire_some(Handles handles, int& count, int* indices, MPI_Status* array) {
   check_array(indices, static_cast<int>(handles.size()), "indices");
   Statuses statuses(array);
   bool any_active = false;
-  for (MPI_Request& handle : handles) {
-    Request* request = active(handle);
+  for (std::size_t place = 0; place < handles.size(); ++place) {
+    if (place != 0 && place % stretch == 0) messaging::poll();
+    Request* request = active(handles[place]);
     any_active |= request != nullptr;
     if (!request || !request->done()) continue;
-    indices[statuses.count()] = static_cast<int>(&handle - handles.data());
-    statuses.add(request, handle);
+    indices[statuses.count()] = static_cast<int>(place);
+    statuses.add(request, handles[place]);
   }
   count = any_active ? statuses.count() : MPI_UNDEFINED;
   statuses.raise_any();
@@ -133,10 +158,15 @@ bool retire_some(Handles handles, int& count, int* indices, MPI_Status* array) {
 }
 
 bool all_done(Handles handles) {
-  return std::ranges::all_of(handles, [](MPI_Request handle) {
-    const Request* request = active(handle);
-    return !request || request->done();
-  });
+  // A loop of tests need not look again and again at those that are done.
+  static constinit std::size_t last_pending = 0;
+  for (const Handles part : {handles.subspan(std::min(last_pending, handles.size())), handles}) {
+    const auto pending = std::ranges::find_if_not(part, is_done);
+    if (pending == part.end()) continue;
+    last_pending = to_size(&*pending - handles.data());
+    return false;
+  }
+  return true;
 }
 
 /// Tries, and if need be tries again after moving things along.
@@ -176,7 +206,7 @@ namespace api {
 }
 
 void MPI_Test(MPI_Request& handle, int& flag, MPI_Status* status) {
-  flag = test([&] { return all_done({&handle, 1}); });
+  flag = test([&] { return is_done(handle); });
   if (flag) api::MPI_Wait(handle, status);
 }
 
@@ -208,8 +238,8 @@ void MPI_Testsome(int count, MPI_Request* handles, int& done, int* indices, MPI_
 }
 
 void MPI_Request_get_status(MPI_Request handle, int& flag, MPI_Status* status) {
-  flag = test([&] { return all_done({&handle, 1}); });
-  const Request* request = active(handle);
+  flag = test([&] { return is_done(handle); });
+  Request* request = active(handle);
   if (!request) return set_empty(status);
   errors.blame = request->blame;
   if (flag) raise_if(outcome(*request, status));

@@ -11,7 +11,7 @@ void cancel(messaging::Request& wire) {
   wait_for(withdrawal);
 }
 
-int Message::finish(MPI_Status* status) const {
+int Message::finish(MPI_Status* status) {
   const bool cancelled = wire.outcome == messaging::Outcome::cancelled;
   const bool received =
       wire.operation == Operation::receive || wire.operation == Operation::receive_claimed;
@@ -20,7 +20,7 @@ int Message::finish(MPI_Status* status) const {
     return MPI_SUCCESS;
   }
   const std::size_t bytes = std::min(wire.length, packed_.bytes());
-  packed_.deliver(bytes);
+  packed_.deliver_once(bytes);
   set_status(status, wire, bytes);
   const int error = check_arrival(packed_.buffer(), Label::signature(wire.label), wire.length);
   if (error != MPI_SUCCESS)

@@ -72,7 +72,6 @@ inline void post(messaging::Request& wire, Operation operation, const Envelope& 
                  const void* data, std::size_t bytes, std::uint64_t signature = 0) {
   wire.operation = operation;
   if (envelope.node == Envelope::nowhere) return finish_empty(wire);
-  wire.finished = false;
   wire.context = envelope.context;
   wire.peer = envelope.node;
   wire.tag = envelope.tag;
@@ -131,8 +130,9 @@ class Message {
     post(wire, operation, from, packed_.data(), packed_.bytes());
   }
 
-  /// Call when `wire` is done. Delivers what was received, and returns the error code.
-  int finish(MPI_Status* status) const;
+  /// Call when `wire` is done. Delivers what was received, the first time, and returns the error
+  /// code.
+  int finish(MPI_Status* status);
 
  private:
   void post_send(const Envelope& to, Operation operation) {

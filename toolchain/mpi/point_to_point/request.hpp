@@ -48,11 +48,13 @@ struct Request {
     request.type = type;
     request.message.wire.operation = Operation::send;
     request.message.wire.finished = false;
+    request.message.wire.watcher = nullptr;
     return request;
   }
   void complete(int code) {
     error = code;
     finish_empty(message.wire);
+    if (message.wire.watcher) messaging::alerts.add(*message.wire.watcher);
   }
 
   static Request& find(MPI_Request handle) { return table.get(handle, MPI_ERR_REQUEST, "request"); }

@@ -99,18 +99,6 @@ void keep_description(int error_class, const char* format, std::va_list argument
 
 }  // namespace
 
-void* reallocate(void* memory, std::size_t bytes) {
-  void* result = std::realloc(memory, std::max(bytes, std::size_t{1}));
-  if (!result) die(describe(MPI_ERR_NO_MEM, "no room for %zu bytes; raise node.memory", bytes));
-  return result;
-}
-
-void* allocate_for_program(long bytes) {
-  void* memory = std::malloc(to_size(bytes));
-  if (!memory) fail(MPI_ERR_NO_MEM, "no room for %ld bytes; raise node.memory", bytes);
-  return memory;
-}
-
 const char* class_text(int error_class) {
   const bool predefined = error_class >= 0 && error_class <= MPI_ERR_LASTCODE;
   return predefined ? class_texts[error_class] : "an error of the program's own";

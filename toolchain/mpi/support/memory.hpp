@@ -1,4 +1,4 @@
-// Containers on malloc. C programs link this library, so it cannot use operator new.
+// Memory and containers. C programs link this library, so it cannot use operator new.
 #pragma once
 
 #include <algorithm>
@@ -10,11 +10,14 @@
 #include <span>
 #include <utility>
 
+#include "messaging/basics.hpp"
+
 namespace weft::mpi {
 
-/// Like realloc, but running out of memory ends the run with a message.
+// Like malloc, realloc and free, but running out of memory ends the run with a message.
+char* allocate(std::size_t bytes);
 void* reallocate(void* memory, std::size_t bytes);
-inline char* allocate(std::size_t bytes) { return static_cast<char*>(reallocate(nullptr, bytes)); }
+void deallocate(void* memory);
 
 /// Memory that the program asks for. Running out goes to its error handler.
 void* allocate_for_program(long bytes);
@@ -22,17 +25,14 @@ void* allocate_for_program(long bytes);
 /// MPI counts and ranks are ints. This makes a size of one that is known not to be negative.
 constexpr std::size_t to_size(std::int64_t count) { return static_cast<std::size_t>(count); }
 
-/// Like memcpy, but quick for the few aligned words that most reductions and blocks come to.
+/// Like memcpy, but quick for the one word that most reductions and blocks come to.
 inline void copy_bytes(void* to, const void* from, std::size_t bytes) {
-  using Word [[gnu::may_alias]] = std::uint32_t;
-  using Long [[gnu::may_alias]] = std::uint64_t;
-  const auto bits = reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from);
-  if (bytes == sizeof(Long) && bits % sizeof(Long) == 0) {
-    *static_cast<Long*>(to) = *static_cast<const Long*>(from);
-  } else if (bytes == sizeof(Word) && bits % sizeof(Word) == 0) {
-    *static_cast<Word*>(to) = *static_cast<const Word*>(from);
-  } else if (to != from && bytes != 0) {
-    std::memcpy(to, from, bytes);
+  if (bytes == sizeof(std::uint64_t)) {
+    messaging::copy_unit<std::uint64_t>(to, from);
+  } else if (bytes == sizeof(std::uint32_t)) {
+    messaging::copy_unit<std::uint32_t>(to, from);
+  } else if (to != from) {
+    messaging::copy(to, from, bytes);
   }
 }
 
@@ -65,6 +65,11 @@ class List {
     std::move(element + 1, end(), element);
     std::destroy_at(data_ + --size_);
   }
+  void erase_first(std::size_t count) {
+    if (count == 0) return;
+    std::destroy_n(std::move(data_ + count, end(), data_), count);
+    size_ -= count;
+  }
   void clear() { std::destroy_n(data_, std::exchange(size_, 0)); }
 
  private:
@@ -88,7 +93,7 @@ class Array : public List<T> {
   ~Array() {
     if (!this->data()) return;
     this->clear();
-    std::free(this->data());
+    deallocate(this->data());
   }
 };
 
@@ -99,7 +104,7 @@ class Scratch {
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() {
-    if (data_ != local_) std::free(data_);
+    if (data_ != local_) deallocate(data_);
   }
   char* data() const { return data_; }
 

@@ -21,30 +21,23 @@ void* Promise::operator new(std::size_t bytes) {
 
 void Promise::operator delete(void* frame, std::size_t bytes) {
   const std::size_t steps = bytes / frame_step;
-  if (steps >= std::size(free_frames)) return std::free(frame);
+  if (steps >= std::size(free_frames)) return deallocate(frame);
   free_frames[steps] = new (frame) FreeFrame{free_frames[steps]};
 }
 
-void Completion::Queue::push(Completion& item) {
-  item.next_ = nullptr;
-  (first ? last->next_ : first) = &item;
-  last = &item;
-}
-
-void Completion::await_suspend(std::coroutine_handle<> coroutine) {
+bool Completion::await_suspend(std::coroutine_handle<> coroutine) {
   coroutine_ = coroutine;
-  waiting_.push(*this);
+  return messaging::watch(const_cast<messaging::Request&>(*request_), *this);
 }
 
-bool Completion::resume_some() {
-  // Sorting comes first, because a coroutine that runs may wait, and so come back here.
-  for (Completion* next = std::exchange(waiting_.first, nullptr); next;) {
-    Completion& item = *std::exchange(next, next->next_);
-    (item.request_->done() ? ready_ : waiting_).push(item);
+void Completion::resume_some() {
+  if (!ready_) {
+    for (Watcher* latest = messaging::alerts.take_all(); latest;) {
+      Watcher* watcher = std::exchange(latest, latest->next);
+      watcher->next = std::exchange(ready_, watcher);
+    }
   }
-  if (!ready_.first) return false;
-  while (ready_.first) std::exchange(ready_.first, ready_.first->next_)->coroutine_.resume();
-  return true;
+  while (ready_) static_cast<Completion*>(std::exchange(ready_, ready_->next))->coroutine_.resume();
 }
 
 Task join(Array<Task>& tasks) {

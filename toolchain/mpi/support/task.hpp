@@ -10,29 +10,28 @@
 namespace weft::mpi {
 
 /// `co_await Completion(request)` suspends until the matching layer has finished the request.
-class Completion {
+class Completion : private messaging::Watcher {
  public:
   explicit Completion(const messaging::Request& request) : request_(&request) {}
 
   bool await_ready() const { return request_->done(); }
-  void await_suspend(std::coroutine_handle<> coroutine);
+  bool await_suspend(std::coroutine_handle<> coroutine);
   void await_resume() const {}
 
   /// Resumes the coroutines whose requests are done, and says whether there were any.
-  static bool resume_ready() { return (waiting_.first || ready_.first) && resume_some(); }
+  static bool resume_ready() {
+    if (messaging::alerts.empty() && !ready_) return false;
+    resume_some();
+    return true;
+  }
 
  private:
-  struct Queue {
-    Completion* first;
-    Completion* last;
-    void push(Completion& item);
-  };
-  static bool resume_some();
-  static constinit inline Queue waiting_{}, ready_{};
+  static void resume_some();
+  /// Taken from the alerts, the earliest first. A coroutine that runs may wait, and come back here.
+  static constinit inline Watcher* ready_ = nullptr;
 
   const messaging::Request* request_;
   std::coroutine_handle<> coroutine_;
-  Completion* next_ = nullptr;
 };
 
 /// Keeps all operations going until `condition()` holds.

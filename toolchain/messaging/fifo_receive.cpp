@@ -1,0 +1,189 @@
+// The FIFO driver's incoming half, and its waiting.
+#include "messaging/fifo_driver.hpp"
+
+namespace weft::messaging {
+
+using fifo::port;
+using fifo::words_for;
+
+namespace {
+
+constexpr std::uint64_t arrivals = WEFT_ON_FIFO_REQUEST | WEFT_ON_FIFO_REPLY;
+constexpr std::size_t most_packet_words = 64;
+
+/// Those of a packet, after its leading one.
+constexpr std::size_t words_in(std::uint64_t arrival) {
+  return (arrival >> WEFT_LENGTH_SHIFT) / 8 - 1;
+}
+
+constexpr std::size_t message_length(std::uint64_t lead) {
+  return static_cast<std::uint16_t>(lead >> fifo::length_shift);
+}
+
+constexpr std::uint64_t without_bits_below(unsigned shift, std::uint64_t lead) {
+  return lead >> shift << shift;
+}
+
+void read_words(Word* to, std::size_t words) {
+  for (const Word* end = to + words; to != end; ++to) *to = port(WEFT_FIFO_RECEIVE);
+}
+
+bool is_whole_message(std::uint64_t arrival, std::uint64_t lead) {
+  return (arrival & WEFT_IS_REPLY) == 0 && message_length(lead) <= words_in(arrival) * 8;
+}
+
+[[gnu::always_inline]] inline void hand_up(Handlers& handlers, std::uint64_t arrival,
+                                           std::uint64_t lead) {
+  Word message[most_packet_words];
+  read_words(message, words_in(arrival));
+  handlers.message_arrived(source_of(arrival), message, message_length(lead));
+}
+
+}  // namespace
+
+inline FifoDriver::Packet FifoDriver::Packet::open_next() {
+  const std::uint64_t arrival = port(WEFT_FIFO_NEXT);
+  return {arrival, arrival != 0 ? port(WEFT_FIFO_RECEIVE) : 0};
+}
+
+void FifoDriver::poll() {
+  // The limit keeps a stream of messages from holding the program here for good.
+  for (int messages = 0; messages < 256 && receive_whole(); ++messages) {
+  }
+  if (is_full_) push_message();
+  if (!puts_.empty()) push_puts();
+}
+
+void FifoDriver::wait(std::uint64_t conditions) {
+  if (has_output()) [[unlikely]]
+    return wait_to_send(conditions);
+  sleep_until(arrivals | conditions);
+  receive_whole();
+}
+
+// Room comes a packet at a time, so this goes on until there is more to tell than that.
+[[gnu::noinline]] void FifoDriver::wait_to_send(std::uint64_t conditions) {
+  set_wake_mask(arrivals | conditions | (is_full_ ? WEFT_ON_FIFO_REQUEST_ROOM : 0) |
+                (puts_.empty() ? 0 : WEFT_ON_FIFO_REPLY_ROOM));
+  for (bool has_news = false; !has_news;) {
+    weft_sleep();
+    const std::uint64_t seen = weft_read(WEFT_SEEN_CONDITIONS);
+    has_news = (seen & conditions) != 0;
+    if ((seen & arrivals) != 0) has_news |= receive_whole();
+    if (is_full_) {
+      push_message();
+      has_news |= !is_full_;
+    }
+    if (!puts_.empty()) has_news |= push_puts();
+  }
+}
+
+bool FifoDriver::receive_whole() {
+  const Packet packet = Packet::open_next();
+  if (packet.arrival == 0) return false;
+  if (!is_whole_message(packet.arrival, packet.lead)) return receive_parts(packet);
+  hand_up(*handlers_, packet.arrival, packet.lead);
+  return true;
+}
+
+[[gnu::noinline]] bool FifoDriver::receive_parts(Packet packet) {
+  do {
+    if ((packet.arrival & WEFT_IS_REPLY) != 0) {
+      Request*& owner = windows_[packet.lead >> fifo::window_shift];
+      receive_into({static_cast<char*>(owner->data), least(owner->bytes, owner->length),
+                    owner->progress, without_bits_below(fifo::window_shift, packet.lead)},
+                   packet);
+      if (owner->progress != 0) continue;
+      handlers_->transfer_done(*std::exchange(owner, nullptr));
+    } else if (is_whole_message(packet.arrival, packet.lead)) {
+      hand_up(*handlers_, packet.arrival, packet.lead);
+    } else {
+      Assembly*& link = assembly_for(packet);
+      Assembly& assembly = *link;
+      const std::size_t length = message_length(packet.lead);
+      const std::int32_t source = source_of(packet.arrival);
+      receive_into({reinterpret_cast<char*>(&assembly + 1), words_for(length) * 8, assembly.missing,
+                    without_bits_below(fifo::length_shift, packet.lead)},
+                   packet);
+      if (assembly.missing != 0) continue;
+      link = assembly.next;
+      --assembly_count_;
+      handlers_->message_arrived(source, &assembly + 1, length);
+      pool_.give_back(&assembly, sizeof(Assembly) + words_for(length) * 8);
+    }
+    return true;
+  } while (packet.arrival != 0);
+  return false;
+}
+
+// The packet that fills the target is the last that this opens.
+[[gnu::always_inline]] inline void FifoDriver::receive_into(Target target, Packet& packet) {
+  const std::size_t words = words_in(packet.arrival);
+  const std::size_t offset = packet.lead - target.first_lead;
+  const std::size_t bytes = least(words * 8, target.bytes - offset);
+  if (bytes == words * 8 && 3 * bytes < target.missing) {
+    packet = receive_run(target, packet);
+    return;
+  }
+  auto* to = reinterpret_cast<Word*>(target.data + offset);
+  read_words(to, bytes / 8);
+  if (bytes % 8 != 0) {
+    const Word last = port(WEFT_FIFO_RECEIVE);
+    copy(to + bytes / 8, &last, bytes % 8);
+  }
+  if ((target.missing -= bytes) != 0) packet = Packet::open_next();
+}
+
+[[gnu::noinline]] FifoDriver::Packet FifoDriver::receive_run(Target target, Packet packet) {
+  fifo::unrolled_for(words_in(packet.arrival),
+                     [&]<std::size_t Words> { receive_run_of<Words>(target, packet); });
+  return packet;
+}
+
+template <std::size_t Words>
+inline void FifoDriver::receive_run_of(Target target, Packet& packet) {
+  const std::uint64_t alike = packet.arrival;
+  const std::size_t words = Words != 0 ? Words : words_in(alike), bytes = words * 8;
+  const std::size_t last_offset = target.bytes - bytes;
+  std::size_t missing = target.missing, offset = packet.lead - target.first_lead;
+  std::uint64_t arrival = 0;
+  do {
+    auto* to = reinterpret_cast<Word*>(target.data + offset);
+    fifo::repeat<Words>(words, [&](std::size_t word) { to[word] = port(WEFT_FIFO_RECEIVE); });
+    missing -= bytes;
+    if ((arrival = port(WEFT_FIFO_NEXT)) == 0) break;
+    offset = port(WEFT_FIFO_RECEIVE) - target.first_lead;
+  } while (arrival == alike && missing > bytes && offset <= last_offset);
+  target.missing = missing;
+  packet = {arrival, target.first_lead + offset};
+}
+
+// Returns the link that points to it. A sender has one message under way, but for overtaking.
+inline FifoDriver::Assembly*& FifoDriver::assembly_for(const Packet& packet) {
+  if (assembly_count_ > 2 * bucket_mask_) add_buckets();
+  const std::uint64_t key = without_bits_below(fifo::serial_shift, packet.lead) |
+                            static_cast<std::uint32_t>(source_of(packet.arrival));
+  Assembly** link = &bucket_of(key);
+  while (*link != nullptr && (*link)->key != key) link = &(*link)->next;
+  if (*link == nullptr) {
+    const std::size_t bytes = words_for(message_length(packet.lead)) * 8;
+    *link = new (pool_.take(sizeof(Assembly) + bytes)) Assembly{nullptr, key, bytes};
+    ++assembly_count_;
+  }
+  return *link;
+}
+
+[[gnu::noinline]] void FifoDriver::add_buckets() {
+  const std::size_t old_size = bucket_mask_ + 1;
+  bucket_mask_ = 4 * old_size - 1;
+  Assembly** const old = std::exchange(
+      buckets_, static_cast<Assembly**>(pool_.carve((bucket_mask_ + 1) * sizeof(void*))));
+  for (std::size_t bucket = 0; bucket < old_size; ++bucket) {
+    while (Assembly* assembly = old[bucket]) {
+      old[bucket] = assembly->next;
+      assembly->next = std::exchange(bucket_of(assembly->key), assembly);
+    }
+  }
+}
+
+}  // namespace weft::messaging

@@ -1,0 +1,197 @@
+// The FIFO driver's outgoing half. The last word sent may take in a few bytes from beyond the data.
+// They are always readable.
+#include "messaging/fifo_driver.hpp"
+
+namespace weft::messaging {
+
+using fifo::port;
+using fifo::words_for;
+
+namespace {
+
+constexpr std::size_t header_words = header_bytes / 8;
+
+/// Up to this many words, a message is not worth setting up a Stream for.
+constexpr std::size_t few_words = 12;
+
+bool is_multicast(std::uint64_t destination) {
+  return (destination & WEFT_KIND_MASK) >= WEFT_TO_GROUP;
+}
+
+std::size_t round_up(std::size_t count, std::size_t step) {
+  return (count + step - 1) / step * step;
+}
+
+}  // namespace
+
+FifoDriver::FifoDriver(Pool& pool)
+    : pool_(pool),
+      data_words_(weft_read(WEFT_PACKET_BYTES) / 8 - 1),
+      head_words_(round_up(header_words + copied_bytes / 8, data_words_)),
+      head_(static_cast<Word*>(pool.carve(head_words_ * 8))),
+      buckets_(static_cast<Assembly**>(pool.carve((bucket_mask_ + 1) * sizeof(void*)))) {}
+
+inline bool FifoDriver::has_room(Lane lane) {
+  return room_[lane] != 0 ||
+         (room_[lane] = port(lane == replies ? WEFT_FIFO_REPLY_ROOM : WEFT_FIFO_REQUEST_ROOM)) != 0;
+}
+
+void FifoDriver::send(std::uint64_t destination, const void* header, const void* data,
+                      std::size_t bytes) {
+  const std::size_t length = header_bytes + bytes, words = words_for(length);
+  if (words > data_words_ || is_multicast(destination) || !has_room(requests)) {
+    return send_packets(destination, static_cast<const Word*>(header),
+                        static_cast<const Word*>(data), length);
+  }
+  --room_[requests];
+  port(WEFT_FIFO_DESTINATION) = destination;
+  port(WEFT_FIFO_SEND) = length << fifo::length_shift;
+  const auto* head = static_cast<const Word*>(header);
+  port(WEFT_FIFO_SEND) = head[0];
+  port(WEFT_FIFO_SEND) = head[1];
+  std::uint64_t last = head[2];
+  const auto* next = static_cast<const Word*>(data);
+  for (const Word* end = next + words - header_words; next != end;)
+    port(WEFT_FIFO_SEND) = std::exchange(last, *next++);
+  port(WEFT_FIFO_SEND_REQUEST) = last;
+}
+
+[[gnu::noinline]] void FifoDriver::send_packets(std::uint64_t destination, const Word* header,
+                                                const Word* data, std::size_t length) {
+  std::uint64_t lead = std::uint64_t{serial_++} << fifo::serial_shift | length
+                                                                            << fifo::length_shift;
+  std::size_t left = words_for(length);
+  const std::size_t each = data_words_;
+  if (left > room_[requests] * each) room_[requests] = port(WEFT_FIFO_REQUEST_ROOM);
+  if (left > few_words || left > room_[requests] * each || is_multicast(destination)) {
+    message_.destination = destination;
+    message_.lead = lead;
+    return send_in_parts(header, data, left);
+  }
+  const Word* next = header;
+  const auto next_word = [&] {
+    if (next == header + header_words) next = data;
+    return *next++;
+  };
+  for (; left != 0; lead += each * 8, destination |= WEFT_UNCOUNTED) {
+    const std::size_t words = least(left, each);
+    port(WEFT_FIFO_DESTINATION) = destination;
+    port(WEFT_FIFO_SEND) = lead;
+    for (std::size_t word = 1; word < words; ++word) port(WEFT_FIFO_SEND) = next_word();
+    port(WEFT_FIFO_SEND_REQUEST) = next_word();
+    --room_[requests];
+    left -= words;
+  }
+}
+
+[[gnu::noinline]] void FifoDriver::send_in_parts(const Word* header, const Word* data,
+                                                 std::size_t words) {
+  const std::size_t copied = least(words, head_words_) - header_words;
+  for (std::size_t word = 0; word < header_words; ++word) head_[word] = header[word];
+  for (std::size_t word = 0; word < copied; ++word) head_[header_words + word] = data[word];
+  message_.next = head_;
+  message_.words = header_words + copied;
+  rest_ = data + copied;
+  rest_words_ = words - message_.words;
+  push_message();
+}
+
+void FifoDriver::push_message() {
+  is_full_ = !push(message_, requests);
+  if (is_full_ || rest_words_ == 0) return;
+  message_.next = rest_;
+  message_.words = std::exchange(rest_words_, 0);
+  is_full_ = !push(message_, requests);
+}
+
+void FifoDriver::set_group(const std::int32_t* nodes, std::size_t count) {
+  message_.group = {nodes, count};
+}
+
+int FifoDriver::open_window(Request& request) { return windows_.open(request); }
+
+void FifoDriver::put(Request& request) {
+  const bool is_first = puts_.empty();
+  puts_.push(request);
+  if (is_first) start_put();
+  push_puts();
+}
+
+void FifoDriver::start_put() {
+  const Request& request = *puts_.front();
+  put_.destination = static_cast<std::uint32_t>(request.peer) | WEFT_UNCOUNTED;
+  put_.lead = request.remote << fifo::window_shift;
+  put_.next = static_cast<const Word*>(request.data);
+  put_.words = words_for(request.progress);
+  if (request.operation != Operation::long_multicast) return;
+  put_.destination = destination_of_multicast(request);
+  put_.group = {static_cast<const std::int32_t*>(request.handle),
+                static_cast<std::size_t>(request.peer)};
+}
+
+bool FifoDriver::push_puts() {
+  if (!push(put_, replies)) return false;
+  do {
+    handlers_->transfer_done(puts_.pop());
+    if (puts_.empty()) break;
+    start_put();
+  } while (push(put_, replies));
+  return true;
+}
+
+bool FifoDriver::push(Stream& stream, Lane lane) {
+  if (!has_room(lane)) return false;
+  if ((stream.destination & WEFT_KIND_MASK) == WEFT_TO_GROUP) {
+    for (const std::int32_t node : stream.group)
+      port(WEFT_FIFO_GROUP) = static_cast<std::uint32_t>(node);
+  }
+  port(WEFT_FIFO_DESTINATION) = stream.destination;
+  do {
+    // The report counts a message by its first packet, and the last may be short.
+    const bool is_counted = (stream.destination & WEFT_UNCOUNTED) == 0;
+    if (!is_counted && stream.words >= data_words_) {
+      fifo::unrolled_for(data_words_,
+                         [&]<std::size_t Words> { push_whole_packets<Words>(stream, lane); });
+    } else {
+      const std::size_t words = least(stream.words, data_words_);
+      port(WEFT_FIFO_SEND) = stream.lead;
+      for (const Word* last = stream.next + words - 1; stream.next != last;)
+        port(WEFT_FIFO_SEND) = *stream.next++;
+      port(lane == replies ? WEFT_FIFO_SEND_REPLY : WEFT_FIFO_SEND_REQUEST) = *stream.next++;
+      --room_[lane];
+      stream.lead += words * 8;
+      stream.words -= words;
+      stream.destination |= WEFT_UNCOUNTED;
+      if (is_counted && stream.words != 0) port(WEFT_FIFO_DESTINATION) = stream.destination;
+    }
+  } while (stream.words != 0 && has_room(lane));
+  return stream.words == 0;
+}
+
+// There is room for one at least, and one at least to send.
+template <std::size_t Words>
+void FifoDriver::push_whole_packets(Stream& stream, Lane lane) {
+  const std::size_t words = Words != 0 ? Words : data_words_;
+  volatile std::uint64_t& end =
+      port(lane == replies ? WEFT_FIFO_SEND_REPLY : WEFT_FIFO_SEND_REQUEST);
+  volatile std::uint64_t& room_port =
+      port(lane == replies ? WEFT_FIFO_REPLY_ROOM : WEFT_FIFO_REQUEST_ROOM);
+  const Word* next = stream.next;
+  const Word* const last = next + stream.words - words;
+  std::uint64_t lead = stream.lead, room = room_[lane];
+  do {
+    port(WEFT_FIFO_SEND) = lead;
+    fifo::repeat<Words == 0 ? 0 : Words - 1>(
+        words - 1, [&](std::size_t word) { port(WEFT_FIFO_SEND) = next[word]; });
+    end = next[words - 1];
+    lead += words * 8;
+    next += words;
+    --room;
+  } while (next <= last && (room != 0 || (room = room_port) != 0));
+  room_[lane] = room;
+  stream.words -= static_cast<std::size_t>(next - stream.next);
+  stream.next = next;
+  stream.lead = lead;
+}
+
+}  // namespace weft::messaging
