@@ -20,7 +20,7 @@ file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS inclu
 foreach(header ${headers})
   configure_file(${header} ${WEFT_HOME}/${header} COPYONLY)
 endforeach()
-foreach(header devices.h ledger.h service.h transport.h)
+foreach(header devices.h ledger.h library_version.h service.h transport.h)
   configure_file(../isa/${header} ${WEFT_HOME}/include/weft/${header} COPYONLY)
 endforeach()
 
@@ -39,13 +39,14 @@ set_source_files_properties(${transport} library/transport.cpp messaging/basics.
 
 file(GLOB library CONFIGURE_DEPENDS library/*.cpp channels/*.cpp channels/*.S)
 add_library(weft STATIC ${library} ${matching} messaging/fifo_receive.cpp messaging/fifo_send.cpp)
+add_subdirectory(adapters)
 add_subdirectory(mpi)
 foreach(library weft mpi)  # For backtraces of stripped programs.
   target_compile_options(${library} PRIVATE -fasynchronous-unwind-tables)
 endforeach()
 
 # A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
-function(machine_mode_program name code_at code_end data_at data_end)
+function(machine_mode_program name code_at code_end data_at data_end stack_bytes)
   file(GLOB own CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
   add_executable(${name}.elf ${own} machine_mode/dma.cpp machine_mode/dma_frames.cpp machine_mode/end_run.cpp
                              machine_mode/string.cpp ${ARGN})
@@ -54,12 +55,16 @@ function(machine_mode_program name code_at code_end data_at data_end)
   target_compile_options(${name}.elf PRIVATE -ffreestanding -fbuiltin -fno-tree-loop-distribute-patterns -flto)
   target_link_options(${name}.elf PRIVATE -nostdlib -static -no-pie -flto -Wl,--gc-sections,--build-id=none
     -Wl,--defsym=CODE_AT=${code_at},--defsym=CODE_END=${code_end}
-    -Wl,--defsym=DATA_AT=${data_at},--defsym=DATA_END=${data_end},--defsym=STACK_BYTES=2048 -Wl,-T,${script})
+    -Wl,--defsym=DATA_AT=${data_at},--defsym=DATA_END=${data_end},--defsym=STACK_BYTES=${stack_bytes} -Wl,-T,${script})
 endfunction()
 
 set_source_files_properties(machine_mode/string.cpp PROPERTIES COMPILE_OPTIONS "-fno-lto;-fno-builtin")
-machine_mode_program(kernel 0x1000 0x5000 0x5000 0x7000 messaging/basics.cpp)
-machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 ${matching})
+machine_mode_program(kernel 0x1000 0x7000 0x100 0x1000 3072 messaging/basics.cpp)
+# Linux's calls have to fit beside the code that moves messages.
+set(linux_calls areas.cpp files.cpp heap.cpp mappings.cpp process.cpp signals.cpp timers.cpp waits.cpp)
+list(TRANSFORM linux_calls PREPEND kernel/)
+set_source_files_properties(${linux_calls} PROPERTIES COMPILE_OPTIONS -Os)
+machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 2048 ${matching})
 
 # What the drivers link into a user's own bare program, kernel or firmware.
 file(GLOB system CONFIGURE_DEPENDS system/*.cpp system/*.S)

@@ -19,15 +19,13 @@ class RecordedWorld final : public host::World {
   /// Whether the machine has yet to reach some call that has been executed.
   bool is_ahead() const { return next_ < replies_.size(); }
 
-  std::int64_t execute(const weft_service_call& call, std::span<const std::byte> input,
-                       std::vector<std::byte>& output) override {
-    if (is_ahead()) {
-      output = replies_[next_].output;
-    } else {
-      const std::int64_t result = World::execute(call, input, output);
-      replies_.push_back({result, output});
+  void execute(const weft_service_call& call, std::span<const std::byte> input,
+               sim::Time now) override {
+    if (!is_ahead()) {
+      replies_.emplace_back();
+      World::execute(call, input, now);
     }
-    return replies_[next_++].result;
+    for (const Reply& reply : replies_[next_++]) World::send(reply.call, reply.output);
   }
 
   /// The end of one machine's run need not be the end of all.
@@ -36,11 +34,15 @@ class RecordedWorld final : public host::World {
 
  private:
   struct Reply {
-    std::int64_t result;
+    weft_service_call call;
     std::vector<std::byte> output;
   };
 
-  std::vector<Reply> replies_;
+  void send(const weft_service_call& reply, std::span<const std::byte> output) override {
+    replies_.back().push_back({reply, {output.begin(), output.end()}});
+  }
+
+  std::vector<std::vector<Reply>> replies_;  ///< What each call has caused.
   std::size_t next_ = 0;
 };
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cerrno>
+#include <string>
 
 namespace weft::host {
 
 /// Fails a guest's call. The host is Linux too, so the numbers are the guest's own.
 struct CallError {
   int number;
+  std::string refused_path = {};  ///< If the reason is that this lies outside the sandbox.
 };
 
 /// Passes on the result of a host system call, or its error.

@@ -2,177 +2,136 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
+#include <vector>
 
 #include "host/call_error.hpp"
+#include "host/mappings.hpp"
 
 namespace weft::host {
-
-class HostFiles::Descriptor {
- public:
-  explicit Descriptor(int descriptor) : number(descriptor) {}
-  ~Descriptor() { close(number); }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-
-  struct stat status() const {
-    struct stat result {};
-    checked(fstat(number, &result));
-    return result;
-  }
-
-  const int number;
-};
-
 namespace {
-
-using Type = FileFacts::Type;
-constexpr std::uint64_t directory_bytes = 4096;
-
-class Input final : public OpenFile {
- public:
-  Input(Console& console, std::uint32_t node)
-      : OpenFile(open_flag::read_only), console_(console), node_(node) {}
-  FileFacts facts() const override { return {Type::device}; }
-  std::size_t read(std::span<std::byte> into, std::uint64_t /*position*/) override {
-    return console_.read(node_, into);
-  }
-
- private:
-  Console& console_;
-  std::uint32_t node_;
-};
-
-class Output final : public OpenFile {
- public:
-  Output(Console& console, std::uint32_t node, Stream stream)
-      : OpenFile(open_flag::write_only), console_(console), node_(node), stream_(stream) {}
-  // The C library then writes each line as it is printed, and so in order of emulated time.
-  FileFacts facts() const override { return {Type::terminal}; }
-  std::size_t write(std::span<const std::byte> from, std::uint64_t /*position*/) override {
-    console_.write(node_, stream_, {reinterpret_cast<const char*>(from.data()), from.size()});
-    return from.size();
-  }
-
- private:
-  Console& console_;
-  std::uint32_t node_;
-  Stream stream_;
-};
-
-class Null final : public OpenFile {
- public:
-  using OpenFile::OpenFile;
-  FileFacts facts() const override { return {Type::device}; }
-  bool seekable() const override { return true; }
-  std::size_t read(std::span<std::byte> /*into*/, std::uint64_t /*position*/) override { return 0; }
-  std::size_t write(std::span<const std::byte> from, std::uint64_t /*position*/) override {
-    return from.size();
-  }
-};
-
-class RandomBytes final : public OpenFile {
- public:
-  explicit RandomBytes(sim::Random random) : OpenFile(open_flag::read_only), random_(random) {}
-  FileFacts facts() const override { return {Type::device}; }
-  std::size_t read(std::span<std::byte> into, std::uint64_t /*position*/) override {
-    std::ranges::generate(into, [this] { return static_cast<std::byte>(random_.next()); });
-    return into.size();
-  }
-
- private:
-  sim::Random random_;
-};
 
 class RegularFile final : public OpenFile {
  public:
-  RegularFile(int open_flags, std::shared_ptr<HostFiles::Descriptor> descriptor,
-              std::uint64_t identity)
-      : OpenFile(open_flags), descriptor_(std::move(descriptor)), identity_(identity) {}
+  RegularFile(Disk& disk, int open_flags, std::shared_ptr<Inode> its_inode,
+              std::shared_ptr<Descriptor> its_descriptor)
+      : OpenFile(open_flags, std::move(its_inode), std::move(its_descriptor)), disk_(disk) {}
 
-  FileFacts facts() const override {
-    return {Type::regular, identity_, static_cast<std::uint64_t>(descriptor_->status().st_size)};
-  }
-  bool seekable() const override { return true; }
+  FileFacts facts() const override { return inode->facts(descriptor->status()); }
+
   std::size_t read(std::span<std::byte> into, std::uint64_t position) override {
-    return static_cast<std::size_t>(checked(
-        pread(descriptor_->number, into.data(), into.size(), static_cast<off_t>(position))));
+    return static_cast<std::size_t>(
+        checked(pread(descriptor->number, into.data(), into.size(), static_cast<off_t>(position))));
   }
+
   std::size_t write(std::span<const std::byte> from, std::uint64_t position) override {
-    return static_cast<std::size_t>(checked(
-        pwrite(descriptor_->number, from.data(), from.size(), static_cast<off_t>(position))));
+    const auto bytes = static_cast<std::size_t>(checked(
+        pwrite(descriptor->number, from.data(), from.size(), static_cast<off_t>(position))));
+    if (bytes != 0) note_change(position, position + bytes);
+    return bytes;
   }
+
   void truncate(std::uint64_t bytes) override {
-    checked(ftruncate(descriptor_->number, static_cast<off_t>(bytes)));
+    const std::uint64_t before = descriptor->size();
+    checked(ftruncate(descriptor->number, static_cast<off_t>(bytes)));
+    note_change(bytes, before);
   }
+
+  void allocate(int mode, std::int64_t position, std::int64_t bytes) override {
+    // The other modes move data, and few file systems have them.
+    constexpr int zeroing = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_ZERO_RANGE;
+    if ((mode & ~(FALLOC_FL_KEEP_SIZE | zeroing)) != 0) throw CallError{EOPNOTSUPP};
+    if (mode == 0) {
+      if (const int error = posix_fallocate(descriptor->number, position, bytes))
+        throw CallError{error};
+    } else {
+      checked(fallocate(descriptor->number, mode, position, bytes));
+    }
+    note_change(static_cast<std::uint64_t>(position),
+                (mode & zeroing) != 0 ? static_cast<std::uint64_t>(position + bytes) : 0);
+  }
+
+  void sync() override { checked(fsync(descriptor->number)); }
 
  private:
-  std::shared_ptr<HostFiles::Descriptor> descriptor_;
-  std::uint64_t identity_;
+  void note_change(std::uint64_t begin, std::uint64_t end) {
+    disk_.note_written(*inode);
+    refresh_mappings(*inode, begin, end);
+  }
+
+  Disk& disk_;
 };
 
 class Directory final : public OpenFile {
  public:
-  Directory(int open_flags, Path path, std::uint64_t identity)
-      : OpenFile(open_flags), path_(std::move(path)), identity_(identity) {}
+  Directory(Disk& disk, int open_flags, const Path& path, const struct stat& status)
+      : OpenFile(open_flags, disk.directory(path, status)), disk_(disk), status_(status) {}
 
-  FileFacts facts() const override { return {Type::directory, identity_, directory_bytes}; }
-  bool seekable() const override { return true; }
-  const Path& directory() const override { return path_; }
+  FileFacts facts() const override { return inode->facts(status_); }
+  const Path& directory() const override { return inode->directory; }
   std::size_t read(std::span<std::byte> /*into*/, std::uint64_t /*position*/) override {
     throw CallError{EISDIR};
   }
+  void sync() override {
+    checked(fsync(Descriptor(open(directory().c_str(), O_RDONLY | O_CLOEXEC)).number));
+  }
 
   std::size_t list(std::span<std::byte> into) override {
-    if (offset == 0 || entries_.empty()) read_entries();
+    if (directory().empty()) throw CallError{ENOENT};
+    if (offset == 0 || names_.empty()) read_names();
     std::size_t used = 0;
-    for (; offset < entries_.size(); ++offset) {
-      const auto& [name, type] = entries_[offset];
+    for (; offset < names_.size(); ++offset) {
+      const std::string& name = names_[offset];
       const std::size_t bytes = (offsetof(dirent64, d_name) + name.size() + 8) / 8 * 8;
       if (bytes > into.size() - used) break;
-      dirent64 record{offset + 1,
+      struct stat status {};
+      const bool is_known = lstat((directory() / name).c_str(), &status) == 0;
+      if (!is_known && errno == ENOENT) continue;
+      dirent64 record{is_known ? disk_.inode(status)->number : 1,
                       static_cast<off64_t>(offset + 1),
                       static_cast<unsigned short>(bytes),
-                      type,
+                      static_cast<unsigned char>(IFTODT(status.st_mode)),
                       {}};
       name.copy(record.d_name, sizeof record.d_name - 1);
       std::memcpy(&into[used], &record, offsetof(dirent64, d_name) + name.size() + 1);
       used += bytes;
     }
-    if (used == 0 && offset < entries_.size()) throw CallError{EINVAL};
+    if (used == 0 && offset < names_.size()) throw CallError{EINVAL};
     return used;
   }
 
  private:
   /// Sorted, since the host's own order is its file system's.
-  void read_entries() {
-    entries_ = {{".", DT_DIR}, {"..", DT_DIR}};
+  void read_names() {
+    names_ = {".", ".."};
     std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(path_, error)) {
-      entries_.emplace_back(entry.path().filename(), entry.is_symlink(error)     ? DT_UNKNOWN
-                                                     : entry.is_directory(error) ? DT_DIR
-                                                                                 : DT_REG);
-    }
-    std::ranges::sort(entries_);
+    for (const auto& entry : std::filesystem::directory_iterator(directory(), error))
+      names_.push_back(entry.path().filename());
+    if (error) throw CallError{error.value()};
+    std::ranges::sort(names_);
   }
 
-  Path path_;
-  std::uint64_t identity_;
-  std::vector<std::pair<std::string, unsigned char>> entries_;
+  Disk& disk_;
+  struct stat status_;
+  std::vector<std::string> names_;
 };
 
 int host_flags(int flags) {
-  // The sandbox has followed all links. O_NONBLOCK keeps a FIFO from hanging us before it is
-  // refused.
+  // The sandbox has followed the links that are to be. O_NONBLOCK keeps a FIFO from hanging us
+  // before it is refused.
   int result = (flags & open_flag::access_mask) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
   for (const auto& [guest, host] : {std::pair{open_flag::create, O_CREAT},
                                     {open_flag::exclusive, O_EXCL},
                                     {open_flag::truncate, O_TRUNC},
-                                    {open_flag::directory, O_DIRECTORY}}) {
+                                    {open_flag::directory, O_DIRECTORY},
+                                    {open_flag::sync_data, O_DSYNC},
+                                    {open_flag::sync_all, O_SYNC},
+                                    {open_flag::path_only, O_PATH},
+                                    {open_flag::nameless, O_TMPFILE & ~O_DIRECTORY}}) {
     if ((flags & guest) != 0) result |= host;
   }
   return result;
@@ -187,52 +146,50 @@ std::size_t OpenFile::write(std::span<const std::byte> /*from*/, std::uint64_t /
   throw CallError{EBADF};
 }
 void OpenFile::truncate(std::uint64_t /*bytes*/) { throw CallError{EINVAL}; }
+void OpenFile::allocate(int /*mode*/, std::int64_t /*position*/, std::int64_t /*bytes*/) {
+  throw CallError{ENODEV};
+}
+void OpenFile::sync() { throw CallError{EINVAL}; }
 const Path& OpenFile::directory() const { throw CallError{ENOTDIR}; }
 std::size_t OpenFile::list(std::span<std::byte> /*into*/) { throw CallError{ENOTDIR}; }
 
-std::shared_ptr<OpenFile> open_input(Console& console, std::uint32_t node) {
-  return std::make_shared<Input>(console, node);
-}
-std::shared_ptr<OpenFile> open_output(Console& console, std::uint32_t node, Stream stream) {
-  return std::make_shared<Output>(console, node, stream);
-}
-std::shared_ptr<OpenFile> open_null(int flags) { return std::make_shared<Null>(flags); }
-std::shared_ptr<OpenFile> open_random(sim::Random random) {
-  return std::make_shared<RandomBytes>(random);
-}
-
-std::shared_ptr<OpenFile> HostFiles::open(const Path& path, int flags) {
-  auto descriptor =
-      std::make_shared<Descriptor>(checked(::open(path.c_str(), host_flags(flags), 0666)));
+std::shared_ptr<OpenFile> open_on_disk(Disk& disk, const Place& place, int flags,
+                                       std::uint32_t permissions) {
+  struct stat before {};
+  const bool existed = lstat(place.path.c_str(), &before) == 0;
+  const auto descriptor =
+      std::make_shared<Descriptor>(open(place.spelling().c_str(), host_flags(flags), permissions));
   const struct stat status = descriptor->status();
-  const std::uint64_t id = identity({status.st_dev, status.st_ino});
-  if (S_ISDIR(status.st_mode)) return std::make_shared<Directory>(flags, path, id);
-  if (!S_ISREG(status.st_mode)) throw CallError{EACCES};
+  if (S_ISDIR(status.st_mode)) return std::make_shared<Directory>(disk, flags, place.path, status);
+  if (!S_ISREG(status.st_mode) && (flags & open_flag::path_only) == 0) throw CallError{EACCES};
 
-  std::weak_ptr<Descriptor>& shared = descriptors_[{id, flags & open_flag::access_mask}];
+  const std::shared_ptr<Inode> inode = disk.inode(status);
+  if ((flags & open_flag::nameless) != 0) {
+    disk.note_created(status, permissions);
+  } else if (!existed) {
+    disk.note_created(status, permissions);
+    disk.note_name_changed(place.path);
+  } else if ((flags & open_flag::truncate) != 0) {
+    disk.note_written(*inode);
+    refresh_mappings(*inode, 0, static_cast<std::uint64_t>(before.st_size));
+  }
+  constexpr int lasting =
+      open_flag::access_mask | open_flag::sync_data | open_flag::sync_all | open_flag::path_only;
+  std::weak_ptr<Descriptor>& shared = inode->descriptors[flags & lasting];
   if (shared.expired()) shared = descriptor;
-  return std::make_shared<RegularFile>(flags, shared.lock(), id);
+  return std::make_shared<RegularFile>(disk, flags, inode, shared.lock());
 }
 
-FileFacts HostFiles::facts(const Path& path) {
-  struct stat status {};
-  checked(lstat(path.c_str(), &status));
-  const std::uint64_t id = identity({status.st_dev, status.st_ino});
-  if (S_ISDIR(status.st_mode)) return {Type::directory, id, directory_bytes};
-  return S_ISREG(status.st_mode)
-             ? FileFacts{Type::regular, id, static_cast<std::uint64_t>(status.st_size)}
-             : FileFacts{Type::device, id};
-}
-
-void HostFiles::forget(const Path& path) {
-  struct stat status {};
-  if (lstat(path.c_str(), &status) == 0) identities_.erase({status.st_dev, status.st_ino});
-}
-
-std::uint64_t HostFiles::identity(Inode inode) {
-  const auto [entry, is_new] = identities_.try_emplace(inode, next_identity_);
-  if (is_new) ++next_identity_;
-  return entry->second;
+std::shared_ptr<OpenFile> open_nameless(Disk& disk, int flags) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file) throw CallError{errno};
+  auto descriptor = std::make_shared<Descriptor>(fcntl(fileno(file.get()), F_DUPFD_CLOEXEC, 0));
+  const struct stat status = descriptor->status();
+  disk.note_created(status, 0600);
+  auto opened =
+      std::make_shared<RegularFile>(disk, flags, disk.inode(status), std::move(descriptor));
+  disk.note_unlinked(status);
+  return opened;
 }
 
 }  // namespace weft::host

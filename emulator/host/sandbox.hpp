@@ -1,6 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,8 +12,27 @@ namespace weft::host {
 
 using Path = std::filesystem::path;
 
+bool is_within(const Path& root, const Path& path);
+/// What becomes of `path` when `from`, which it is within, becomes `to`.
+Path moved(const Path& path, const Path& from, Path to);
+
+/// The files under /dev that the host server plays itself.
+enum class Device { null, zero, full, random, input, output, error };
+
+/// Where a guest's path leads.
+struct Place {
+  Path path;  ///< On the host. No part of it is a link, except perhaps the last.
+  /// A last "/", "/." or "/..", for the host's own call to pass judgement on.
+  std::string ending = {};
+  std::optional<Device> device = {};
+
+  std::string spelling() const { return path.native() + ending; }
+};
+
 /// The part of the host's file system that guests may touch: the working directory, which they know
-/// as /cwd, and any other directories that the user names. Guests cannot make links.
+/// as /cwd, and any other directories that the user names.
+///
+/// Each search starts from `base`, and throws a CallError if it ends outside.
 class Sandbox {
  public:
   /// Throws an InputError if one is not a directory.
@@ -18,24 +40,32 @@ class Sandbox {
 
   const Path& working_directory() const { return roots_.front(); }
 
-  /// What a guest's `path`, taken from `base`, refers to, with every link followed. Throws a
-  /// CallError if that is outside.
-  Path find_file(const Path& base, std::string_view path);
-  /// The same for the name itself, to remove or rename it: a last link is not followed.
-  Path find_name(const Path& base, std::string_view path);
+  /// A file to use, or a device.
+  Place find_file(const Path& base, std::string_view path, bool follow_last_link = true) const;
+  /// The same, only to learn what it is. It may also be on the way to one of the directories.
+  Place find_to_look(const Path& base, std::string_view path, bool follow_last_link) const;
+  /// A name to make, remove or rename.
+  Place find_name(const Path& base, std::string_view path) const;
+  bool contains(const Path& path) const;
 
+  // These change only the start of an absolute path.
   std::string guest_path(const Path& path) const;
-
-  /// The first path that was refused, if any.
-  const std::string& first_refusal() const { return first_refusal_; }
+  Path host_path(std::string_view path) const;
 
  private:
-  Path host_path(const Path& base, std::string_view path) const;
-  Path resolve_parents(const Path& path, std::string_view asked);
-  void require_inside(const Path& path, std::string_view asked);
+  /// The real names would make a program's instruction count depend on where it is run.
+  struct Alias {
+    Path guest, host;
+  };
+
+  void add_root(const Path& directory);
+  void name_working_directory(const std::vector<Path>& others);
+  Place walk(const Path& base, std::string_view path, bool follow_last_link,
+             const std::function<void(const Path&)>& on_step = nullptr) const;
 
   std::vector<Path> roots_;
-  std::string first_refusal_;
+  std::set<Path> ways_in_;
+  std::vector<Alias> aliases_;  ///< The deepest first.
 };
 
 }  // namespace weft::host

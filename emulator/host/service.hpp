@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
+#include <unordered_map>
 
 #include "host/world.hpp"
 #include "sim/partition.hpp"
@@ -21,11 +21,11 @@ struct Ending {
   std::uint32_t node = 0, hart = 0;  ///< Where the fault was.
   int exit_status = 0;
   std::string message;
-  std::string refused_path;  ///< The first that lay outside the sandbox.
+  std::string missing_calls, refusal;  ///< Lines that may explain a failure, or nothing.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, fault, node, hart, exit_status, message, refused_path);
+    archive(time, fault, node, hart, exit_status, message, missing_calls, refusal);
   }
 };
 
@@ -52,9 +52,12 @@ class Service final : public sim::Mailbox {
   const Ending& ending() const { return ending_; }
   /// Writes out what is left of the nodes' output, and takes no more calls.
   const Ending& finish();
+  const World& world() const { return *world_; }
 
  private:
+  void send(const weft_service_call& reply, std::span<const std::byte> output);
   void note_exit(std::uint32_t node, int status);
+  void note_abort_or_fault(const weft_service_call& call, std::span<const std::byte> explanation);
   void end_run();
 
   Wiring wiring_;
@@ -64,7 +67,10 @@ class Service final : public sim::Mailbox {
   bool finished_ = false;
   sim::Sender sender_ = sim::Sender::shared(0);
   std::shared_ptr<World> world_;
-  std::vector<std::byte> output_;
+  /// When each node that has been sent updates will have got them all.
+  std::unordered_map<std::uint32_t, sim::Time> updated_at_;
+  sim::Time call_takes_effect_at_ = 0;  ///< When the updates of the present call will have arrived.
+  std::optional<Clues::Failure> failure_;
   std::uint32_t exited_ = 0;
   Ending ending_;
 };

@@ -3,14 +3,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
+#include "host/clues.hpp"
 #include "host/console.hpp"
-#include "host/file_service.hpp"
 #include "host/sandbox.hpp"
+#include "isa/service.h"
+#include "sim/time.hpp"
 
 namespace weft::host {
+
+class Disk;
+class Process;
 
 /// The host's side of the world that programs see.
 struct Surroundings {
@@ -19,36 +26,51 @@ struct Surroundings {
   std::vector<Path> directories;  ///< Others that programs may use.
   /// Called before a program changes any file.
   std::function<void()> before_change = [] {};
+  /// For programs that see each other's locks and file times, as jobs do. Otherwise null.
+  std::shared_ptr<Disk> disk = nullptr;
 };
 
 /// All outside a machine that its programs can read or change: the console and the files.
 class World {
  public:
-  World(const Surroundings& surroundings, std::uint64_t seed)
-      : console_(surroundings.terminal),
-        sandbox_(surroundings.working_directory, surroundings.directories),
-        files_(console_, sandbox_, seed, surroundings.before_change) {}
-  virtual ~World() = default;
+  /// Sends a node the reply to a call, or a WEFT_UPDATE.
+  using Send = std::function<void(const weft_service_call&, std::span<const std::byte> output)>;
 
-  /// As in FileService.
-  virtual std::int64_t execute(const weft_service_call& call, std::span<const std::byte> input,
-                               std::vector<std::byte>& output) {
-    return files_.execute(call, input, output);
-  }
-  /// The node's program has ended.
-  void close_all(std::uint32_t node) {
-    console_.flush(node);
-    files_.close_all(node);
-  }
-  /// The run has ended: writes out what is left of the nodes' output.
-  virtual void finish() { console_.flush_all(); }
+  World(const Surroundings& surroundings, std::uint64_t seed);
+  virtual ~World();
 
-  const Sandbox& sandbox() const { return sandbox_; }
+  void connect(Send send) { to_nodes_ = std::move(send); }
+  /// Takes any call that does not end the run. The reply to one that waits for a lock is sent
+  /// during a later call.
+  virtual void execute(const weft_service_call& call, std::span<const std::byte> input,
+                       sim::Time now);
+  /// The run has ended: writes out what is left of the nodes' output, and gives up their locks.
+  virtual void finish();
+
+  const Clues& clues() const { return clues_; }
+  /// How many nodes wait for locks that this world's nodes hold.
+  std::uint32_t count_waiting_for_own_locks() const;
+
+ protected:
+  virtual void send(const weft_service_call& reply, std::span<const std::byte> output) {
+    to_nodes_(reply, output);
+  }
 
  private:
+  Process& process_of(std::uint32_t node);
+  void end_process(std::uint32_t node);
+  void serve(weft_service_call call, std::span<const std::byte> input, sim::Time now);
+
   Console console_;
   Sandbox sandbox_;
-  FileService files_;
+  std::shared_ptr<Disk> disk_;
+  std::function<void()> before_change_;
+  std::uint64_t seed_;
+  Send to_nodes_;
+  const Send send_ = std::bind_front(&World::send, this);
+  std::unordered_map<std::uint32_t, std::unique_ptr<Process>> processes_;
+  std::vector<std::byte> output_;
+  Clues clues_;
 };
 
 }  // namespace weft::host

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <memory>
 
+#include "isa/library_version.h"
+#include "machine/compatibility.hpp"
 #include "sim/error.hpp"
 #include "sim/files.hpp"
 
@@ -52,6 +54,10 @@ class Parser {
     };
     if (result_.entry % 2 != 0 || std::ranges::none_of(result_.segments, holds_entry))
       refuse_damaged("its entry point is not in its code");
+    for (const std::string& reason : {find_missing_extension(attributes_, code_),
+                                      find_wrong_library(version_note_, result_.content)}) {
+      if (!reason.empty()) throw sim::InputError(fmt::format("{} {}", result_.name, reason));
+    }
   }
 
  private:
@@ -114,7 +120,17 @@ class Parser {
             {std::max(place.begin, extent.begin), std::min(place.end, extent.end)});
       }
       if (header.sh_type == SHT_SYMTAB) find_tohost(elf_getdata(section, nullptr), header.sh_link);
+      note_content(header);
     }
+  }
+
+  void note_content(const GElf_Shdr& section) {
+    if (section.sh_type == SHT_NOBITS || section.sh_offset > result_.content.size()) return;
+    const auto bytes = std::string_view(result_.content).substr(section.sh_offset, section.sh_size);
+    const char* name = elf_strptr(elf_.get(), header_.e_shstrndx, section.sh_name);
+    if ((section.sh_flags & SHF_EXECINSTR) != 0) code_.push_back({section.sh_addr, bytes});
+    if (section.sh_type == SHT_RISCV_ATTRIBUTES) attributes_ = bytes;
+    if (name != nullptr && std::strcmp(name, WEFT_VERSION_SECTION) == 0) version_note_ = bytes;
   }
 
   void find_tohost(Elf_Data* symbols, std::size_t names) {
@@ -128,6 +144,8 @@ class Parser {
   Executable& result_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
   GElf_Ehdr header_{};
+  std::vector<Code> code_;
+  std::string_view attributes_, version_note_;
 };
 
 }  // namespace

@@ -28,11 +28,9 @@ void Result::conclude(Status cause, const host::Ending& ending, std::string_view
   message += detail;
   if (ending.exit_status != 0 && (status == Status::ok || cause == Status::deadlock))
     status = Status::failed;
-  if (status != Status::ok && !ending.refused_path.empty()) {
-    message += fmt::format(
-        "\nthe program was refused {:?}, which is outside the working directory; --dir allows "
-        "other directories",
-        ending.refused_path);
+  if (status != Status::ok && !ending.missing_calls.empty()) message += '\n' + ending.missing_calls;
+  if ((exit_status != 0 && exit_status == ending.exit_status) || cause == Status::deadlock) {
+    if (!ending.refusal.empty()) message += '\n' + ending.refusal;
   }
 }
 

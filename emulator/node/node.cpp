@@ -72,7 +72,7 @@ void Node::stop_meters(sim::Time time) {
 sim::Time Node::busy_until() const {
   // A timer with no event to come is due after the end of emulated time.
   if (cpu_.awaits_timer() && last_event_ < now()) return sim::end_of_time;
-  return std::max({last_activity(), last_event_, service_port_.awaits_reply() ? now() : 0});
+  return std::max({last_activity(), last_event_});
 }
 
 void Node::set_conditions(std::uint64_t bits, bool raised) {

@@ -7,9 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "node/clean_pages.hpp"
 #include "node/misuse.hpp"
 #include "node/node.hpp"
 #include "sim/bytes.hpp"
+#include "sim/patch.hpp"
 
 namespace weft::node {
 namespace {
@@ -20,6 +22,9 @@ weft_service_call make_call(weft_service service, Arguments... arguments) {
 }
 
 }  // namespace
+
+ServicePort::ServicePort(Node& node) : node_(node) {}
+ServicePort::~ServicePort() = default;
 
 void ServicePort::call(Processor& by, cpu::Address block) {
   weft_service_call call{};
@@ -37,6 +42,17 @@ void ServicePort::call(Processor& by, cpu::Address block) {
   std::vector<std::byte> input(call.input[0].bytes + call.input[1].bytes);
   node_.memory().read(call.input[0].address, std::span(input).first(call.input[0].bytes));
   node_.memory().read(call.input[1].address, std::span(input).last(call.input[1].bytes));
+
+  if (call.service >= WEFT_MAP && call.service <= WEFT_UNMAP) {
+    const auto address = static_cast<Address>(call.arguments[0]);
+    auto bytes = static_cast<std::uint64_t>(call.arguments[1]);
+    node_.check_range("a mapping is", address, bytes);
+    if ((address | bytes) % page_bytes != 0) throw Misuse("a mapping is not of whole pages");
+    if (call.service == WEFT_WRITE_BACK) {
+      input = clean_pages().take_changes(node_.memory(), address, bytes);
+      call.arguments[1] = static_cast<std::int64_t>(bytes);
+    }
+  }
 
   if (has_reply) {
     busy_ = true;
@@ -59,10 +75,28 @@ void ServicePort::send(sim::Time time, weft_service_call call, std::span<const s
 }
 
 void ServicePort::receive_reply(const weft_service_call& reply, std::span<const std::byte> output) {
+  if (reply.service == WEFT_UPDATE) return receive_update(reply, output);
+  if (reply.service == WEFT_UNMAP && clean_pages_) {
+    clean_pages_->forget(static_cast<Address>(reply.arguments[0]),
+                         static_cast<std::uint64_t>(reply.arguments[1]));
+  }
   if (!output.empty()) node_.write_memory(reply.output.address, output);
   node_.write_memory(block_ + offsetof(weft_service_call, result), sim::bytes_of(reply.result));
   busy_ = false;
   node_.set_conditions(WEFT_ON_SERVICE_DONE, true);
+}
+
+void ServicePort::receive_update(const weft_service_call& update,
+                                 std::span<const std::byte> patch) {
+  sim::for_each_run(patch, [&](std::uint64_t offset, std::span<const std::byte> run) {
+    node_.write_memory(update.output.address + offset, run);
+    if (update.arguments[0] != 0) clean_pages().write(update.output.address + offset, run);
+  });
+}
+
+CleanPages& ServicePort::clean_pages() {
+  if (!clean_pages_) clean_pages_ = std::make_unique<CleanPages>();
+  return *clean_pages_;
 }
 
 void ServicePort::note_misuse(cpu::Address address, std::string explanation) {

@@ -13,6 +13,7 @@
 
 namespace weft::node {
 
+class CleanPages;
 class Node;
 class Processor;
 
@@ -20,7 +21,8 @@ class Processor;
 /// buffers, and comes back with its result, followed by the output.
 class ServicePort {
  public:
-  explicit ServicePort(Node& node) : node_(node) {}
+  explicit ServicePort(Node& node);
+  ~ServicePort();
 
   /// Sends the call that is in memory at `block`.
   void call(Processor& by, cpu::Address block);
@@ -47,12 +49,15 @@ class ServicePort {
     std::string explanation;
   };
 
+  CleanPages& clean_pages();
+  void receive_update(const weft_service_call& update, std::span<const std::byte> patch);
   void send(sim::Time time, weft_service_call call, std::span<const std::byte> input);
 
   Node& node_;
   cpu::Address block_ = 0;
   bool busy_ = false, exited_ = false;
   std::unique_ptr<Refusal> last_refusal_;
+  std::unique_ptr<CleanPages> clean_pages_;  ///< Once the node shares a file.
 };
 
 }  // namespace weft::node

@@ -145,7 +145,7 @@ TEST_CASE("a guest's fault names the node, the cause and the pc") {
            {"recurse", 139, {"stack overflowed"}},
            {"send 4", 134, {"weft_send: there is no node 4"}},
            {"exit 7", 7, {"node 3 exited with status 7"}},
-           {"leave 5", 5, {"node 3 exited with status 5", "deadlock"}},
+           {"leave 5", 5, {"node 3 exited with status 5, which ends the run"}},
        }) {
     const Outcome outcome = shell.run("weft run -n 4" + program("misbehave " + refusal.input));
     check(outcome, refusal);

@@ -21,7 +21,7 @@ enum Call : long {
 
   abort_machine,  ///< status
   fail,           ///< explanation, its length
-  end_signal_handler,
+  set_needed,     ///< Whether other nodes may wait for this one, so that its failure ends the run.
 };
 
 }  // namespace weft::kernel

@@ -1,75 +1,107 @@
-// Every clock runs on emulated time.
+#include "kernel/clocks.hpp"
+
 #include <asm/errno.h>
 #include <asm/unistd.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <time.h>
 
-#include "kernel/kernel.hpp"
+#include <algorithm>
+
+#include "kernel/memory.hpp"
 
 namespace weft::kernel {
 namespace {
 
-constexpr std::uint64_t nanoseconds_per_second = 1'000'000'000;
-constexpr std::uint64_t boot_date = 946'684'800;  // 2000-01-01, in seconds.
-constexpr std::uint64_t realtime = 0, realtime_coarse = 5, absolute_time = 1;
-constexpr std::uint64_t ticks_per_second = 100;
-constexpr std::uint64_t longest_sleep = 4'000'000;  // Seconds; no run lasts longer.
-// An alarm at UINT64_MAX is off, and to wait for that is a deadlock.
-constexpr std::uint64_t far_future = UINT64_MAX - 1;
+constexpr Nanoseconds second = 1'000'000'000, tick = second / 100;
+constexpr Nanoseconds boot_date = 946'684'800 * second;  // 2000-01-01
+constexpr Nanoseconds longest_run = 4'000'000 * second;
+constexpr std::uint64_t most_seconds = 8'000'000'000;  // So that two times can be added.
 
-struct Moment {
-  std::uint64_t seconds, fraction;
-};
+Nanoseconds nanoseconds_of(Cycle cycles) { return cycles * weft_read(WEFT_CYCLE_PS) / 1000; }
 
-std::uint64_t nanoseconds() { return weft_clock() * weft_read(WEFT_CYCLE_PS) / 1000; }
-std::uint64_t epoch_of(std::uint64_t clock) {
-  return clock == realtime || clock == realtime_coarse ? boot_date : 0;
-}
-
-Moment read_clock(std::uint64_t epoch, std::uint64_t nanoseconds_per_fraction) {
-  const std::uint64_t now = nanoseconds();
-  return {epoch + now / nanoseconds_per_second,
-          now % nanoseconds_per_second / nanoseconds_per_fraction};
-}
-
-long sleep(Address request, std::uint64_t clock, bool absolute) {
-  if (!readable(request, sizeof(Moment))) return -EFAULT;
-  Moment moment = *reinterpret_cast<const Moment*>(request);
-  if (static_cast<std::int64_t>(moment.seconds) < 0 || moment.fraction >= nanoseconds_per_second)
-    return -EINVAL;
-  if (absolute && moment.seconds < epoch_of(clock)) return 0;
-  if (absolute) moment.seconds -= epoch_of(clock);
-  const std::uint64_t period = weft_read(WEFT_CYCLE_PS);
-  const std::uint64_t cycles =
-      ((moment.seconds * nanoseconds_per_second + moment.fraction) * 1000 + period - 1) / period;
-  weft_write(WEFT_ALARM,
-             moment.seconds > longest_sleep ? far_future : cycles + (absolute ? 0 : weft_clock()));
-  sleep_until(WEFT_ON_ALARM);
-  return 0;
+long report_usage(int whose, Address to) {
+  if (whose != RUSAGE_SELF && whose != RUSAGE_THREAD && whose != RUSAGE_CHILDREN) return -EINVAL;
+  struct {
+    Moment user, system;
+    std::uint64_t kilobytes, rest[13];
+  } usage{};
+  if (whose != RUSAGE_CHILDREN) {
+    usage.user = moment_of(now(Clock::processor), Unit::microseconds);
+    usage.kilobytes = most_memory_used() / 1024;
+  }
+  return copy_out(to, usage);
 }
 
 }  // namespace
 
+bool find_clock(std::uint64_t id, Clock& clock) {
+  const int number = static_cast<int>(id);
+  switch (number) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_TAI:
+      clock = Clock::calendar;
+      return true;
+    case CLOCK_MONOTONIC:
+    case CLOCK_MONOTONIC_RAW:
+    case CLOCK_MONOTONIC_COARSE:
+    case CLOCK_BOOTTIME:
+      clock = Clock::since_boot;
+      return true;
+    default:
+      clock = Clock::processor;
+      // A negative number holds the complement of a process's, where 0 is the caller.
+      const int process = ~(number >> 3);
+      return number == CLOCK_PROCESS_CPUTIME_ID || number == CLOCK_THREAD_CPUTIME_ID ||
+             process == 0 || process == process_id();
+  }
+}
+
+Nanoseconds now(Clock clock) {
+  return nanoseconds_of(weft_clock() - (clock == Clock::processor ? cycles_slept : 0)) +
+         (clock == Clock::calendar ? boot_date : 0);
+}
+
+Cycle cycle_when(Clock clock, Nanoseconds time) {
+  if (clock == Clock::calendar) time -= std::min(time, boot_date);
+  if (time > longest_run) return never - 1;  // To wait for `never` would be a deadlock.
+  const std::uint64_t period = weft_read(WEFT_CYCLE_PS);
+  return (time * 1000 + period - 1) / period + (clock == Clock::processor ? cycles_slept : 0);
+}
+
+Moment moment_of(Nanoseconds time, Unit unit) {
+  return {time / second, time % second / static_cast<std::uint32_t>(unit)};
+}
+
+long read_time(Nanoseconds& time, Address from, Unit unit) {
+  Moment moment{};
+  if (copy_in(moment, from) != 0) return -EFAULT;
+  const auto scale = static_cast<std::uint32_t>(unit);
+  if (static_cast<std::int64_t>(moment.seconds) < 0 || moment.fraction >= second / scale)
+    return -EINVAL;
+  time = std::min(moment.seconds, most_seconds) * second + moment.fraction * scale;
+  return 0;
+}
+
 Result clock_call(long number, const std::uint64_t* a) {
+  Clock clock{};
   switch (number) {
     case __NR_clock_gettime:
-      return copy_out(a[1], read_clock(epoch_of(a[0]), 1));
+      if (!find_clock(a[0], clock)) return -EINVAL;
+      return copy_out(a[1], moment_of(now(clock), Unit::nanoseconds));
     case __NR_clock_getres:
-      return a[1] == 0 ? 0 : copy_out(a[1], Moment{0, (weft_read(WEFT_CYCLE_PS) + 999) / 1000});
+      if (!find_clock(a[0], clock)) return -EINVAL;
+      return copy_out_if_wanted(a[1], Moment{0, (weft_read(WEFT_CYCLE_PS) + 999) / 1000});
     case __NR_gettimeofday:
-      return a[0] == 0 ? 0 : copy_out(a[0], read_clock(boot_date, 1000));
-    case __NR_nanosleep:
-      return sleep(a[0], realtime, false);
-    case __NR_clock_nanosleep:
-      return sleep(a[2], a[0], (a[1] & absolute_time) != 0);
-    case __NR_getrusage: {
-      const struct {
-        Moment user;
-        std::uint64_t rest[16];
-      } usage{read_clock(0, 1000), {}};
-      return copy_out(a[1], usage);
-    }
+      return copy_out_if_wanted(a[0], moment_of(now(Clock::calendar), Unit::microseconds)) |
+             copy_out_if_wanted(a[1], std::uint64_t{0});
+    case __NR_getrusage:
+      return report_usage(static_cast<int>(a[0]), a[1]);
     case __NR_times: {
-      const std::uint64_t ticks[4] = {nanoseconds() / (nanoseconds_per_second / ticks_per_second)};
-      return a[0] != 0 && copy_out(a[0], ticks) != 0 ? -EFAULT : static_cast<long>(ticks[0]);
+      const std::uint64_t ticks[4] = {now(Clock::processor) / tick};
+      if (copy_out_if_wanted(a[0], ticks) != 0) return -EFAULT;
+      return static_cast<long>(now(Clock::since_boot) / tick);
     }
     default:
       return {};

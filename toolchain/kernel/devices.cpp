@@ -4,10 +4,14 @@
 #include <utility>
 
 #include "kernel/calls.hpp"
+#include "kernel/clocks.hpp"
 #include "kernel/kernel.hpp"
 #include "machine_mode/dma.hpp"
 
 namespace weft::kernel {
+
+Cycle cycles_slept = 0;
+
 namespace {
 
 using messaging::Inbox;
@@ -102,20 +106,24 @@ Result dma_call(long number, const std::uint64_t* a) {
   return result;
 }
 
-void sleep_until(weft_condition condition) {
+bool sleep_until(std::uint64_t condition, Cycle deadline) {
+  const Cycle start = weft_clock();
   const std::uint64_t programs_mask = weft_read(WEFT_WAKE_MASK);
   weft_write(WEFT_WAKE_MASK, condition);
-  const std::uint64_t wake_at =
-      background_interest != 0 ? begin_wait_beside_background(condition) : 0;
-  for (std::uint64_t conditions = 0; (conditions & condition) == 0;) {
+  const bool takes_timer = deadline != never || has_timers;
+  if (takes_timer) weft_write(WEFT_TIMER_COMPARE, deadline);
+  std::uint64_t conditions = 0;
+  do {
     weft_sleep();
     conditions = weft_read(WEFT_SEEN_CONDITIONS);
     serve_devices_while_idle(conditions);
-    if ((conditions & background_interest) != 0)
-      conditions = serve_background_in_wait(conditions, wake_at);
-  }
+    if ((conditions & background_interest) != 0) serve_background_in_wait();
+  } while ((conditions & condition) == 0 && weft_clock() < deadline);
+  cycles_slept += weft_clock() - start;
+  if (takes_timer) weft_write(WEFT_TIMER_COMPARE, next_timer(true));
   weft_write(WEFT_WAKE_MASK, programs_mask);
   if (background_interest != 0) watch_for_background(background_interest);
+  return (conditions & condition) != 0;
 }
 
 void watch_for_background(std::uint64_t conditions) {

@@ -2,24 +2,52 @@
 #include "kernel/kernel.hpp"
 
 #include <asm/errno.h>
+#include <asm/unistd.h>
 
-#include "machine_mode/end_run.hpp"
+#include <utility>
+
+#include "kernel/clocks.hpp"
+#include "kernel/host_call.hpp"
+#include "kernel/memory.hpp"
+#include "kernel/signals.hpp"
 
 namespace weft::kernel {
 namespace {
 
-constexpr std::uint64_t user_ecall = 8, stack_overflow = 24;
-constexpr std::uint64_t external_interrupts = 1 << 11;
+constexpr std::uint64_t fetch_fault = 1, load_fault = 5, store_fault = 7, user_ecall = 8,
+                        stack_overflow = 24;
+constexpr std::uint64_t timer_line = 7, external_line = 11, interrupt = std::uint64_t{1} << 63;
 constexpr std::uint64_t floating_point_initial = 1 << 13;
 constexpr std::uint64_t all_counters = 7;
 
+/// The host names such calls if the run fails.
+long refuse_missing_call(long number) {
+  constexpr long hardware_probe = 258;
+  static long latest = 0;
+  // Libraries try these first, and have other ways.
+  const bool is_optional = number == __NR_rseq || number == __NR_clone3 || number == __NR_statx ||
+                           number == __NR_membarrier || number == hardware_probe;
+  if (!is_optional && std::exchange(latest, number) != number)
+    tell_host(WEFT_MISSING_CALL, static_cast<std::uint64_t>(number));
+  return -ENOSYS;
+}
+
 [[gnu::noinline]] void serve_linux_call(long number, Frame& frame) {
   Result result = memory_call(number, frame.a);
-  if (!result) result = file_call(number, frame.a);
-  if (!result) result = clock_call(number, frame.a);
   if (!result) result = process_call(number, frame.a);
+  if (!result) result = clock_call(number, frame.a);
+  if (!result) result = file_call(number, frame.a);
   if (!result) result = signal_call(number, frame);
-  frame.a[0] = static_cast<std::uint64_t>(result.value_or(-ENOSYS));
+  if (!result) result = wait_call(number, frame.a);
+  if (!result) result = timer_call(number, frame.a);
+  finish_call(result ? *result : refuse_missing_call(number), frame);
+}
+
+void serve_timer(Frame& frame) {
+  // A transport's routine has too small a stack for a handler, and soon ends.
+  constexpr Cycle pause = 500;
+  if (is_in_background()) return weft_write(WEFT_TIMER_COMPARE, weft_clock() + pause);
+  expire_timers();
   deliver_signals(frame);
 }
 
@@ -32,10 +60,22 @@ const char* explain_fault(std::uint64_t cause, Address address) {
   return "";
 }
 
-[[noreturn, gnu::noinline]] void report_fault(std::uint64_t cause) {
+void serve_fault(std::uint64_t cause, Frame& frame) {
   const Address address = read_csr<mtval>();
-  machine_mode::end_run(WEFT_TRAPPED, explain_fault(cause, address), cause, read_csr<mepc>(),
-                        address);
+  const char* explanation = explain_fault(cause, address);
+  if (cause == fetch_fault || cause == load_fault || cause == store_fault) {
+    const Rights needed = cause == store_fault ? Rights::write : Rights::read;
+    if (open_after_fault(address, needed)) return;
+    if (is_protected(address, needed)) {
+      if (deliver_fault(address, frame)) return;
+      explanation = "mmap or mprotect has protected that page";
+    }
+  }
+  end_run(WEFT_TRAPPED, explanation, cause, read_csr<mepc>(), address);
+}
+
+[[gnu::noinline]] void serve_rare_trap(std::uint64_t cause, Frame& frame) {
+  return cause == (interrupt | timer_line) ? serve_timer(frame) : serve_fault(cause, frame);
 }
 
 }  // namespace
@@ -45,16 +85,19 @@ extern "C" void boot(Address entry, Address code, Address data, Address program_
   set_up_memory(code, data, program_end);
   set_up_devices();
   write_csr<mcounteren>(all_counters);
-  write_csr<mie>(external_interrupts);
+  write_csr<mie>(1 << timer_line | 1 << external_line);
   write_csr<mstatus>(floating_point_initial);
   write_csr<mepc>(entry);
 }
 
 extern "C" void handle_trap(Frame& frame) {
   const std::uint64_t cause = read_csr<mcause>();
-  if (static_cast<std::int64_t>(cause) < 0) return handle_interrupt();
-  if (cause != user_ecall) report_fault(cause);
-  write_csr<mepc>(read_csr<mepc>() + 4);
+  if (cause != user_ecall) {
+    // No exception has the number of the external interrupt, since the kernel makes no `ecall`.
+    const bool is_external = static_cast<std::uint32_t>(cause) == external_line;
+    return is_external ? handle_interrupt() : serve_rare_trap(cause, frame);
+  }
+  write_csr<mepc>(read_csr<mepc>() + ecall_bytes);
   const auto number = static_cast<long>(frame.a[7]);
   if (const Result result = dma_call(number, frame.a)) {
     frame.a[0] = static_cast<std::uint64_t>(*result);

@@ -7,16 +7,26 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace weft::kernel {
 
 using Address = std::uint64_t;
+using Cycle = std::uint64_t;
+constexpr Cycle never = UINT64_MAX;
+
+constexpr std::int32_t user_id = 1000;
+constexpr std::uint64_t most_files = 1024, ecall_bytes = 4;
 
 /// The program's registers during a trap. Its pc is in mepc, and its stack pointer in mscratch.
 struct Frame {
   std::uint64_t a[8];
   std::uint64_t return_address;
   std::uint64_t temporaries[7];
+
+  std::uint64_t& operator[](unsigned index) {
+    return index < 8 ? a[index] : index == 8 ? return_address : temporaries[index - 9];
+  }
 };
 
 /// The result of a system call, if the part of the kernel that was asked serves it.
@@ -31,6 +41,7 @@ enum Csr {
   mcause = 0x342,
   mtval = 0x343,
   pmpcfg0 = 0x3a0,
+  pmpcfg2 = 0x3a2,
   pmpaddr0 = 0x3b0,
   stack_limit = 0x800
 };
@@ -47,15 +58,12 @@ void write_csr(std::uint64_t value) {
   asm volatile("csrw %0, %1" : : "i"(Number), "r"(value));
 }
 
-// memory.cpp: from low to high, the program's code, its data and heap, a guard, and its stack.
+/// From low to high: the program's code, its data and heap, the kernel's tables, a guard, and the
+/// program's stack.
 struct Layout {
-  Address code, data, guard, stack, end;
+  Address code, data, tables, guard, stack, end;
 };
 extern Layout layout;
-
-void set_up_memory(Address code, Address data, Address program_end);
-Result memory_call(long number, const std::uint64_t* a);
-std::uint64_t free_memory();
 
 inline bool lies_within(Address begin, Address address, std::uint64_t bytes) {
   return bytes == 0 || (address >= begin && address <= layout.end && bytes <= layout.end - address);
@@ -67,19 +75,14 @@ inline bool writable(Address address, std::uint64_t bytes) {
   return lies_within(layout.data, address, bytes);
 }
 
-/// Copies a result out to the program. Returns 0 or -EFAULT.
-long copy_out(Address to, const void* from, std::size_t bytes);
-template <class T>
-long copy_out(Address to, const T& value) {
-  return copy_out(to, &value, sizeof value);
-}
-
 // devices.cpp
 void set_up_devices();
 void handle_interrupt();
 Result dma_call(long number, const std::uint64_t* a);
-/// Sleeps, serving the network, until a condition holds.
-void sleep_until(weft_condition condition);
+/// Sleeps, serving the network, until a condition holds or a deadline passes. Returns whether the
+/// condition holds.
+bool sleep_until(std::uint64_t condition, Cycle deadline);
+extern Cycle cycles_slept;
 /// Keeps the network moving after the program has ended.
 [[noreturn]] void serve_for_ever();
 
@@ -90,28 +93,25 @@ void watch_for_background(std::uint64_t conditions);
 long transport_call(long number, const std::uint64_t* a);
 /// Has the interrupt return to the library's background routine, unless the library is running.
 void start_background();
-/// Before a system call waits for `awaited`. Returns the cycle at which its own alarm is due.
-std::uint64_t begin_wait_beside_background(std::uint64_t awaited);
-/// Runs the background routine, so that a node that waits still answers its peers. Returns the
-/// `conditions` without an alarm that was only the routine's.
-std::uint64_t serve_background_in_wait(std::uint64_t conditions, std::uint64_t wake_at);
+/// Runs the background routine, so that a node that waits still answers its peers.
+void serve_background_in_wait();
+/// Whether the background routine has the processor.
+bool is_in_background();
 /// Has the exit call return to the library, if that has work to go on with.
 Result start_lingering();
 
 // files.cpp
 Result file_call(long number, const std::uint64_t* a);
-long read_file_at(long file, Address to, std::uint64_t bytes, std::uint64_t offset);
 
-// clocks.cpp
-Result clock_call(long number, const std::uint64_t* a);
+// waits.cpp
+/// As `sleep_until`, but a signal ends it. Returns 0 or -EINTR.
+long wait_for(std::uint64_t condition, Cycle deadline);
 
 // process.cpp
 Result process_call(long number, const std::uint64_t* a);
 long process_id();
-
-// signals.cpp
-Result signal_call(long number, Frame& frame);
-/// Starts the handler of a signal that the program has sent itself, or ends the run.
-void deliver_signals(Frame& frame);
+/// Saves what the program has stored in mapped files, and then ends the run.
+[[noreturn]] void end_run(weft_service how, std::string_view explanation, std::uint64_t a,
+                          std::uint64_t b = 0, std::uint64_t c = 0);
 
 }  // namespace weft::kernel

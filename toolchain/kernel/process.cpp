@@ -2,35 +2,47 @@
 #include <asm/errno.h>
 #include <asm/resource.h>
 #include <asm/unistd.h>
-#include <linux/futex.h>
 #include <linux/sysinfo.h>
 #include <linux/utsname.h>
 
 #include <algorithm>
 
 #include "kernel/calls.hpp"
+#include "kernel/clocks.hpp"
+#include "kernel/host_call.hpp"
 #include "kernel/kernel.hpp"
+#include "kernel/memory.hpp"
 #include "machine_mode/end_run.hpp"
 
 namespace weft::kernel {
 namespace {
 
-constexpr long user_id = 1000;
-constexpr std::uint64_t most_files = 1024;
+/// After a failure the others go on for a moment, as they would under mpirun, and can say why.
+constexpr Cycle grace_cycles = 100'000;
+constexpr std::uint64_t grace_picoseconds = 1'000'000'000;
+
+struct Limit {
+  std::uint64_t soft, hard;
+};
 
 std::uint64_t random_draws = 0;
+bool is_needed = false;
+std::optional<Limit> stack_limits, core_limits;
 
 long exit_program(std::uint64_t status) {
-  weft_service_call call{};
-  call.service = WEFT_EXIT;
-  call.arguments[0] = static_cast<std::int64_t>(status & 0xff);
-  weft_write(WEFT_SERVICE_CALL, reinterpret_cast<Address>(&call));
+  write_back_files();
+  stop_timers();
+  tell_host(WEFT_EXIT, status);
+  if (status != 0 && is_needed) {
+    sleep_until(0, weft_clock() + grace_cycles + grace_picoseconds / weft_read(WEFT_CYCLE_PS));
+    tell_host(WEFT_END_RUN);
+  }
   if (const Result lingers = start_lingering()) return *lingers;
   serve_for_ever();
 }
 
 long fill_random(Address address, std::uint64_t bytes) {
-  if (!writable(address, bytes)) return -EFAULT;
+  if (bytes != 0 && !may_write(address, bytes)) return -EFAULT;
   for (std::uint64_t done = 0; done < bytes; done += 8) {
     std::uint64_t z = weft_read(WEFT_SEED) + ++random_draws * 0x9e3779b97f4a7c15;  // SplitMix64
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
@@ -41,12 +53,32 @@ long fill_random(Address address, std::uint64_t bytes) {
   return static_cast<long>(bytes);
 }
 
-long read_limit(std::uint64_t resource, Address to) {
-  const std::uint64_t limit = resource == RLIMIT_STACK    ? layout.end - layout.stack
-                              : resource == RLIMIT_NOFILE ? most_files
-                                                          : RLIM_INFINITY;
-  const std::uint64_t soft_and_hard[] = {limit, limit};
-  return to == 0 ? 0 : copy_out(to, soft_and_hard);
+/// The stack never shrinks and no core is ever dumped, so those two limits need only be remembered.
+/// No other can be changed.
+long change_limit(std::uint64_t resource, Address wanted, Address old) {
+  if (resource >= RLIM_NLIMITS) return -EINVAL;
+  const std::uint64_t most = resource == RLIMIT_STACK    ? layout.end - layout.stack
+                             : resource == RLIMIT_NOFILE ? most_files
+                                                         : RLIM_INFINITY;
+  std::optional<Limit>* kept = resource == RLIMIT_STACK  ? &stack_limits
+                               : resource == RLIMIT_CORE ? &core_limits
+                                                         : nullptr;
+  const Limit before = kept != nullptr && *kept ? **kept : Limit{most, most};
+  if (wanted != 0) {
+    Limit limit{};
+    if (copy_in(limit, wanted) != 0) return -EFAULT;
+    if (limit.soft > limit.hard) return -EINVAL;
+    if (limit.hard > before.hard || (kept == nullptr && limit.soft != most)) return -EPERM;
+    if (kept != nullptr) *kept = limit;
+  }
+  return copy_out_if_wanted(old, before);
+}
+
+/// There is one processor, number 0.
+long set_affinity(std::uint64_t bytes, Address mask) {
+  std::uint8_t first = 0;
+  if (bytes != 0 && copy_in(first, mask) != 0) return -EFAULT;
+  return first % 2 == 1 ? 0 : -EINVAL;
 }
 
 long describe_system(Address to) {
@@ -61,6 +93,7 @@ long describe_system(Address to) {
 
 long describe_memory(Address to) {
   struct sysinfo info {};
+  info.uptime = static_cast<long>(moment_of(now(Clock::since_boot), Unit::nanoseconds).seconds);
   info.totalram = layout.end;
   info.freeram = free_memory();
   info.procs = 1;
@@ -68,31 +101,31 @@ long describe_memory(Address to) {
   return copy_out(to, info);
 }
 
-long futex(Address address, std::uint64_t operation, std::uint64_t expected, Address timeout) {
-  const auto command = static_cast<int>(operation) & FUTEX_CMD_MASK;
-  if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) return 0;
-  if (!readable(address, 4)) return -EFAULT;
-  if (*reinterpret_cast<const std::uint32_t*>(address) != static_cast<std::uint32_t>(expected))
-    return -EAGAIN;
-  if (timeout != 0) return -ETIMEDOUT;
-  serve_for_ever();  // There is no other thread to end the wait.
-}
-
 }  // namespace
 
 long process_id() { return static_cast<long>(weft_read(WEFT_NODE)) + 100; }
+
+void end_run(weft_service how, std::string_view explanation, std::uint64_t a, std::uint64_t b,
+             std::uint64_t c) {
+  write_back_files();
+  stop_timers();
+  machine_mode::end_run(how, explanation, a, b, c);
+}
 
 Result process_call(long number, const std::uint64_t* a) {
   switch (number) {
     case __NR_exit:
     case __NR_exit_group:
-      return exit_program(a[0]);
+      return exit_program(a[0] & 0xff);
+    case set_needed:
+      is_needed = a[0] != 0;
+      return 0;
     case abort_machine:
-      machine_mode::end_run(WEFT_ABORT, "", a[0]);
+      end_run(WEFT_ABORT, "", a[0]);
     case fail:
       if (!readable(a[0], a[1])) return -EFAULT;
-      machine_mode::end_run(WEFT_KILLED, {reinterpret_cast<const char*>(a[0]), a[1]},
-                            machine_mode::abort_signal, read_csr<mepc>());
+      end_run(WEFT_KILLED, {reinterpret_cast<const char*>(a[0]), a[1]}, machine_mode::abort_signal,
+              read_csr<mepc>());
     case __NR_getpid:
     case __NR_gettid:
     case __NR_set_tid_address:
@@ -104,24 +137,23 @@ Result process_call(long number, const std::uint64_t* a) {
     case __NR_getgid:
     case __NR_getegid:
       return user_id;
-    case __NR_umask:
-      return 022;
     case __NR_set_robust_list:
     case __NR_sched_yield:
-    case __NR_sched_setaffinity:
       return 0;
+    case __NR_getcpu:
+      return copy_out_if_wanted(a[0], 0U) | copy_out_if_wanted(a[1], 0U);
+    case __NR_sched_setaffinity:
+      return set_affinity(a[1], a[2]);
     case __NR_sched_getaffinity:
       return a[1] < 8 ? -EINVAL : copy_out(a[2], std::uint64_t{1}) == 0 ? 8 : -EFAULT;
     case __NR_getrandom:
       return fill_random(a[0], a[1]);
     case __NR_prlimit64:
-      return read_limit(a[1], a[3]);
+      return change_limit(a[1], a[2], a[3]);
     case __NR_uname:
       return describe_system(a[0]);
     case __NR_sysinfo:
       return describe_memory(a[0]);
-    case __NR_futex:
-      return futex(a[0], a[1], a[2], a[3]);
     default:
       return {};
   }

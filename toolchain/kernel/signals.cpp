@@ -1,125 +1,283 @@
-// Signals that the program sends itself, as `raise` and `abort` do. A fault never reaches a
-// handler: it ends the run, with a report.
-#include <asm/errno.h>
-#include <asm/signal.h>
-#include <asm/unistd.h>
+#include "kernel/signals.hpp"
 
-#include "kernel/calls.hpp"
-#include "kernel/kernel.hpp"
-#include "machine_mode/end_run.hpp"
+#include <asm/errno.h>
+#include <asm/unistd.h>
+#include <signal.h>
+
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "kernel/tables.hpp"
+
+extern "C" const char signal_entry[], signal_entry_end[];
 
 namespace weft::kernel {
 namespace {
 
-constexpr std::uint64_t signals = 64, default_action = 0, ignore = 1;
-constexpr std::uint64_t bit(std::uint64_t signal) { return std::uint64_t{1} << (signal - 1); }
+constexpr std::uint64_t default_action = 0, ignore = 1;
+constexpr std::uint64_t bit(int number) { return std::uint64_t{1} << (number - 1); }
 constexpr std::uint64_t harmless = bit(SIGCHLD) | bit(SIGCONT) | bit(SIGURG) | bit(SIGWINCH);
+constexpr std::uint64_t unblockable = bit(SIGKILL) | bit(SIGSTOP);
+constexpr int first_real_time = 32;
+constexpr std::uint64_t least_stack_bytes = 2048;
 
-struct Action {
-  std::uint64_t handler, flags, mask;
+/// A `stack_t`.
+struct Stack {
+  Address bottom;
+  std::int32_t flags;
+  std::uint64_t bytes;
 };
 
-/// What goes on the program's stack while a handler runs.
-struct Interrupted {
-  std::uint32_t return_code[2];  ///< The handler returns to this, which ends it.
-  std::uint64_t pc, stack_pointer, blocked;
-  Frame frame;
-  std::int32_t information[32];  ///< A siginfo_t.
+/// A `siginfo_t` and a `ucontext_t`, which go on the program's stack while a handler runs.
+struct SignalFrame {
+  Signal signal;
+  std::uint64_t rest_of_information[12];
+
+  std::uint64_t context_flags, link;
+  Stack alternate_stack;
+  std::uint64_t blocked, rest_of_mask[15];
+  alignas(16) std::uint64_t registers[32];  ///< With the pc in place of x0.
+  std::uint64_t floats[66];
 };
+static_assert(offsetof(SignalFrame, registers) == 304 && offsetof(SignalFrame, floats) == 560,
+              "signal_entry.S has these numbers");
 
-[[gnu::section(".seldom")]] Action actions[signals];
-std::uint64_t blocked = 0, pending = 0;
+/// The number of each register in a Frame.
+constexpr std::uint8_t frame_registers[] = {10, 11, 12, 13, 14, 15, 16, 17,
+                                            1,  5,  6,  7,  28, 29, 30, 31};
+constexpr unsigned pc_register = 0, stack_register = 2;
 
-long set_action(std::uint64_t signal, Address wanted, Address old) {
-  if (signal - 1 >= signals || (wanted != 0 && (signal == SIGKILL || signal == SIGSTOP)))
-    return -EINVAL;
-  if (wanted != 0 && !readable(wanted, sizeof(Action))) return -EFAULT;
-  const Action before = actions[signal - 1];
-  if (wanted != 0) actions[signal - 1] = *reinterpret_cast<const Action*>(wanted);
-  return old == 0 ? 0 : copy_out(old, before);
+std::uint64_t blocked = 0, awaited = 0;
+std::optional<std::uint64_t> blocked_before_call;
+unsigned pending_count = 0;
+Stack alternate_stack;
+
+Action& action_of(int number) { return tables().actions[number - 1]; }
+
+bool is_ignored(int number) {
+  const std::uint64_t handler = action_of(number).handler;
+  return handler == ignore || (handler == default_action && (harmless & bit(number)) != 0);
+}
+
+/// The pending signal in a set that has the lowest number, or null.
+Signal* find_pending(std::uint64_t set) {
+  Signal* found = nullptr;
+  for (Signal* signal = tables().pending; signal != tables().pending + pending_count; ++signal) {
+    if ((set & bit(signal->number)) != 0 && (found == nullptr || signal->number < found->number))
+      found = signal;
+  }
+  return found;
+}
+
+Signal take(Signal* signal) {
+  const Signal taken = *signal;
+  for (--pending_count; signal != tables().pending + pending_count; ++signal) *signal = signal[1];
+  return taken;
+}
+
+Signal* find_deliverable() {
+  Signal* signal = nullptr;
+  while ((signal = find_pending(~blocked & ~awaited)) != nullptr && is_ignored(signal->number))
+    take(signal);
+  return signal;
+}
+
+long set_action(int number, Address wanted, Address old) {
+  if (!is_signal(number) || (wanted != 0 && (bit(number) & unblockable) != 0)) return -EINVAL;
+  const Action before = action_of(number);
+  if (wanted != 0 && copy_in(action_of(number), wanted) != 0) return -EFAULT;
+  while (wanted != 0 && is_ignored(number) && find_pending(bit(number)) != nullptr)
+    take(find_pending(bit(number)));
+  return copy_out_if_wanted(old, before);
 }
 
 long set_mask(std::uint64_t how, Address wanted, Address old) {
   const std::uint64_t before = blocked;
   if (wanted != 0) {
-    if (!readable(wanted, 8)) return -EFAULT;
-    const std::uint64_t set = *reinterpret_cast<const std::uint64_t*>(wanted) & ~bit(SIGKILL);
+    std::uint64_t set = 0;
+    if (copy_in(set, wanted) != 0) return -EFAULT;
+    if (how > SIG_SETMASK) return -EINVAL;
     blocked = how == SIG_BLOCK ? blocked | set : how == SIG_UNBLOCK ? blocked & ~set : set;
+    blocked &= ~unblockable;
   }
-  return old == 0 ? 0 : copy_out(old, before);
+  return copy_out_if_wanted(old, before);
 }
 
-long send(std::uint64_t process, std::uint64_t signal) {
-  if (signal > signals) return -EINVAL;
-  if (process != 0 && static_cast<long>(process) != process_id()) return -ESRCH;
-  if (signal != 0) pending |= bit(signal);
-  return 0;
+long list_pending(Address to) {
+  std::uint64_t set = 0;
+  for (unsigned index = 0; index < pending_count; ++index)
+    set |= bit(tables().pending[index].number);
+  return copy_out(to, set);
+}
+
+Stack describe_alternate_stack() {
+  Stack stack = alternate_stack;
+  const bool is_in_use = read_csr<mscratch>() - stack.bottom < stack.bytes;
+  stack.flags = stack.bytes == 0 ? SS_DISABLE : is_in_use ? SS_ONSTACK : 0;
+  return stack;
+}
+
+long set_alternate_stack(Address wanted, Address old) {
+  const Stack before = describe_alternate_stack();
+  if (wanted != 0) {
+    Stack stack{};
+    if (copy_in(stack, wanted) != 0) return -EFAULT;
+    if (before.flags == SS_ONSTACK) return -EPERM;
+    if (stack.flags < 0 || stack.flags > SS_DISABLE) return -EINVAL;
+    if (stack.flags != SS_DISABLE && stack.bytes < least_stack_bytes) return -ENOMEM;
+    alternate_stack = stack.flags == SS_DISABLE ? Stack{} : stack;
+  }
+  return copy_out_if_wanted(old, before);
+}
+
+/// `information` is the address of a `siginfo_t`, or 0.
+long send(std::uint64_t process, std::uint64_t number, int code, Address information = 0) {
+  Signal signal{0, 0, code, {static_cast<std::int32_t>(process_id()), user_id}, 0};
+  if (information != 0 && copy_in(signal, information) != 0) return -EFAULT;
+  signal.number = static_cast<int>(number);
+  if (signal.number != 0 && !is_signal(signal.number)) return -EINVAL;
+  if (static_cast<int>(process) != 0 && static_cast<int>(process) != process_id()) return -ESRCH;
+  return signal.number == 0 ? 0 : post(signal);
 }
 
 long end_handler(Frame& frame) {
   const Address address = read_csr<mscratch>();
-  if (!readable(address, sizeof(Interrupted))) return -EFAULT;
-  const auto& saved = *reinterpret_cast<const Interrupted*>(address);
-  write_csr<mepc>(saved.pc);
-  write_csr<mscratch>(saved.stack_pointer);
-  blocked = saved.blocked & ~bit(SIGKILL);
-  frame = saved.frame;
+  if (!may_read(address, sizeof(SignalFrame))) return -EFAULT;
+  const auto& saved = *reinterpret_cast<const SignalFrame*>(address);
+  write_csr<mepc>(saved.registers[pc_register]);
+  write_csr<mscratch>(saved.registers[stack_register]);
+  blocked = saved.blocked & ~unblockable;
+  for (unsigned index = 0; index < std::size(frame_registers); ++index)
+    frame[index] = saved.registers[frame_registers[index]];
   return static_cast<long>(frame.a[0]);
 }
 
-bool start_handler(std::uint64_t signal, Action& action, Frame& frame) {
-  constexpr std::uint32_t load_a7 = 0x893, ecall = 0x73;
-  const Address address = (read_csr<mscratch>() - sizeof(Interrupted)) / 16 * 16;
-  const Interrupted saved{{end_signal_handler << 20 | load_a7, ecall},
-                          read_csr<mepc>(),
-                          read_csr<mscratch>(),
-                          blocked,
-                          frame,
-                          {static_cast<std::int32_t>(signal)}};
-  if (copy_out(address, saved) != 0) return false;
+bool start_handler(const Signal& signal, Frame& frame) {
+  Action& action = action_of(signal.number);
+  const Stack other = describe_alternate_stack();
+  const Address top = (action.flags & SA_ONSTACK) != 0 && other.flags == 0
+                          ? other.bottom + other.bytes
+                          : read_csr<mscratch>();
+  const auto code_bytes = static_cast<std::size_t>(signal_entry_end - signal_entry);
+  const Address code = (top - code_bytes) / 16 * 16, address = code - sizeof(SignalFrame);
+  if (action.handler == default_action || !may_write(address, top - address)) return false;
+  copy_out(code, signal_entry, code_bytes);
   asm volatile("fence.i" ::: "memory");
-  write_csr<mepc>(action.handler);
+
+  auto& saved = *reinterpret_cast<SignalFrame*>(address);
+  clear(address, address + offsetof(SignalFrame, registers));
+  saved.signal = signal;
+  saved.alternate_stack = other;
+  saved.blocked = std::exchange(blocked_before_call, std::nullopt).value_or(blocked);
+  saved.registers[pc_register] = read_csr<mepc>();
+  saved.registers[stack_register] = read_csr<mscratch>();
+  for (unsigned index = 0; index < std::size(frame_registers); ++index)
+    saved.registers[frame_registers[index]] = frame[index];
+
+  write_csr<mepc>(code);
   write_csr<mscratch>(address);
-  frame.a[0] = signal;
-  frame.a[1] = address + offsetof(Interrupted, information);
-  frame.a[2] = 0;
-  frame.return_address = address;
-  blocked |= action.mask | ((action.flags & SA_NODEFER) != 0 ? 0 : bit(signal));
+  frame.a[0] = static_cast<std::uint64_t>(signal.number);
+  frame.a[1] = address;
+  frame.a[2] = address + offsetof(SignalFrame, context_flags);
+  frame.temporaries[1] = action.handler;
+  blocked |=
+      (action.mask & ~unblockable) | ((action.flags & SA_NODEFER) != 0 ? 0 : bit(signal.number));
   if ((action.flags & SA_RESETHAND) != 0) action.handler = default_action;
   return true;
 }
 
 }  // namespace
 
-void deliver_signals(Frame& frame) {
-  for (std::uint64_t signal = 1; (pending & ~blocked) != 0; ++signal) {
-    if ((pending & ~blocked & bit(signal)) == 0) continue;
-    pending &= ~bit(signal);
-    Action& action = actions[signal - 1];
-    if (action.handler == ignore ||
-        (action.handler == default_action && (harmless & bit(signal)) != 0))
-      continue;
-    if (action.handler == default_action || !start_handler(signal, action, frame)) {
-      machine_mode::end_run(WEFT_KILLED, "", signal, read_csr<mepc>());
-    }
+long post(const Signal& signal) {
+  const bool is_queued = signal.number >= first_real_time || signal.code == SI_TIMER;
+  if (!is_queued && find_pending(bit(signal.number)) != nullptr) return 0;
+  // Half of the table is kept for the others, of which each can be there once.
+  if (pending_count >= std::size(tables().pending) / (is_queued ? 2 : 1)) return -EAGAIN;
+  tables().pending[pending_count++] = signal;
+  return 0;
+}
+
+Signal* find_pending_of_timer(std::int32_t id) {
+  for (Signal* signal = tables().pending; signal != tables().pending + pending_count; ++signal) {
+    if (signal->code == SI_TIMER && signal->origin[0] == id) return signal;
   }
+  return nullptr;
+}
+
+bool has_signal_to_take() {
+  return pending_count != 0 && (find_deliverable() != nullptr || find_pending(awaited) != nullptr);
+}
+
+long block_during_call(Address set) {
+  blocked_before_call = blocked;
+  return set_mask(SIG_SETMASK, set, 0);
+}
+
+void await_signals(std::uint64_t set) { awaited = set & ~unblockable; }
+
+long take_awaited_signal(Address information) {
+  Signal* found = find_pending(std::exchange(awaited, 0));
+  if (found == nullptr) return 0;
+  const Signal signal = take(found);
+  return copy_out_if_wanted(information, signal) != 0 ? -EFAULT : signal.number;
+}
+
+void finish_call(long result, Frame& frame) {
+  // The result of ending a handler is whatever the program had in that register.
+  const bool is_interrupted = pending_count != 0 && result == -restart_if_allowed &&
+                              static_cast<long>(frame.a[0]) != result;
+  if (const Signal* signal = is_interrupted ? find_deliverable() : nullptr;
+      signal != nullptr && (action_of(signal->number).flags & SA_RESTART) != 0) {
+    write_csr<mepc>(read_csr<mepc>() - ecall_bytes);
+  } else {
+    frame.a[0] = static_cast<std::uint64_t>(is_interrupted ? -EINTR : result);
+  }
+  if (pending_count != 0) deliver_signals(frame);
+  if (!blocked_before_call) return;
+  blocked = *std::exchange(blocked_before_call, std::nullopt);
+  deliver_signals(frame);
+}
+
+void deliver_signals(Frame& frame) {
+  while (Signal* found = find_deliverable()) {
+    const Signal signal = take(found);
+    if (!start_handler(signal, frame))
+      end_run(WEFT_KILLED, "", static_cast<std::uint64_t>(signal.number), read_csr<mepc>());
+  }
+}
+
+bool deliver_fault(Address address, Frame& frame) {
+  const Signal signal{
+      SIGSEGV,
+      0,
+      SEGV_ACCERR,
+      {static_cast<std::int32_t>(address), static_cast<std::int32_t>(address >> 32)},
+      0};
+  return (blocked & bit(SIGSEGV)) == 0 && !is_ignored(SIGSEGV) && start_handler(signal, frame);
 }
 
 Result signal_call(long number, Frame& frame) {
   const std::uint64_t* a = frame.a;
   switch (number) {
     case __NR_rt_sigaction:
-      return set_action(a[0], a[1], a[2]);
+      return set_action(static_cast<int>(a[0]), a[1], a[2]);
     case __NR_rt_sigprocmask:
       return set_mask(a[0], a[1], a[2]);
+    case __NR_rt_sigpending:
+      return list_pending(a[0]);
     case __NR_sigaltstack:
-      return 0;
+      return set_alternate_stack(a[0], a[1]);
     case __NR_kill:
+      return send(a[0], a[1], SI_USER);
     case __NR_tkill:
-      return send(a[0], a[1]);
+      return send(a[0], a[1], SI_TKILL);
     case __NR_tgkill:
-      return send(a[1], a[2]);
-    case end_signal_handler:
+      return send(a[1], a[2], SI_TKILL);
+    case __NR_rt_sigqueueinfo:
+      return send(a[0], a[1], SI_QUEUE, a[2]);
+    case __NR_rt_sigreturn:
       return end_handler(frame);
     default:
       return {};

@@ -19,7 +19,8 @@ namespace {
 namespace frames = transport::dma_frames;
 
 Background* background = nullptr;
-bool is_nested = false;  // The routine runs while a system call of the program waits.
+bool is_entered = false;  // The routine has interrupted the program.
+bool is_nested = false;   // The routine runs while a system call of the program waits.
 
 /// start.S puts it at the top of the stack.
 Frame& current_frame() {
@@ -28,6 +29,7 @@ Frame& current_frame() {
 }
 
 void enter(void (*routine)(Background&)) {
+  is_entered = true;
   write_csr<mepc>(reinterpret_cast<Address>(routine));
   write_csr<mscratch>(reinterpret_cast<Address>(background->stack_top));
   current_frame().a[0] = reinterpret_cast<Address>(background);
@@ -46,6 +48,7 @@ long resume_program() {
   if (background == nullptr) return -EINVAL;
   arm(reinterpret_cast<Address>(background));
   if (is_nested) leave_nested();
+  is_entered = false;
   write_csr<mepc>(background->saved_pc);
   write_csr<mscratch>(background->saved_stack);
   __builtin_memcpy(&current_frame(), background->saved_registers, sizeof(Frame));
@@ -100,20 +103,11 @@ void start_background() {
   enter(background->serve);
 }
 
-std::uint64_t begin_wait_beside_background(std::uint64_t awaited) {
-  if (background->is_busy || (awaited & WEFT_ON_ALARM) == 0) return UINT64_MAX;
-  // The call has taken the one alarm, so the routine is asked at once when it needs it.
-  const std::uint64_t wake_at = weft_read(WEFT_ALARM);
-  weft_write(WEFT_ALARM, 0);
-  return wake_at;
+void serve_background_in_wait() {
+  if (!background->is_busy) run_nested();
 }
 
-std::uint64_t serve_background_in_wait(std::uint64_t conditions, std::uint64_t wake_at) {
-  if (background->is_busy || weft_clock() >= wake_at) return conditions;
-  run_nested();
-  if (wake_at < weft_read(WEFT_ALARM)) weft_write(WEFT_ALARM, wake_at);
-  return conditions & ~std::uint64_t{WEFT_ON_ALARM};
-}
+bool is_in_background() { return is_nested || is_entered; }
 
 Result start_lingering() {
   if (background == nullptr) return {};

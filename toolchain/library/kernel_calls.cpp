@@ -1,7 +1,10 @@
 // What the messaging code asks of the node kernel, when it runs in the program.
+#include <unistd.h>
 #include <weft/hardware.h>
 
+#include <cerrno>
 #include <cstring>
+#include <initializer_list>
 
 #include "library/call_kernel.hpp"
 #include "messaging/basics.hpp"
@@ -13,40 +16,51 @@ namespace {
 
 using library::call_kernel;
 
-void require_memory(long result) {
-  if (result != 0) fail("a message buffer lies outside the program's memory");
+#define LACKS(service) "messaging needs the service " service ", which the node's kernel lacks"
+
+void require(long result, const char* if_missing) {
+  if (result == 0) return;
+  fail(result == -ENOSYS ? if_missing : "a message buffer lies outside the program's memory");
+}
+
+/// For a kernel of the user's own, which may have only Linux's calls.
+[[noreturn]] void exit_with_message(const char* explanation, int status) {
+  for (const char* text : {explanation, "\n"}) {
+    if (write(STDERR_FILENO, text, std::strlen(text)) < 0) break;
+  }
+  _exit(status);
 }
 
 }  // namespace
 
 void fail(const char* explanation) {
+  constexpr int abort_status = 134;
   call_kernel(kernel::fail, explanation, std::strlen(explanation));
-  __builtin_trap();
+  exit_with_message(explanation, abort_status);
 }
 
 void abort_machine(int status) {
   call_kernel(kernel::abort_machine, status);
-  __builtin_trap();
+  exit_with_message(LACKS("abort_machine"), status);
 }
 
 void dma_port::attach(Inbox& inbox) {
-  if (call_kernel(kernel::dma_attach, &inbox) != 0)
-    fail("the node's kernel does not drive the DMA engine for this library");
+  if (call_kernel(kernel::dma_attach, &inbox) != 0) fail(LACKS("dma_attach"));
 }
 
 void dma_port::send(std::uint64_t destination, const void* data, std::uint64_t command) {
-  require_memory(call_kernel(kernel::dma_send, destination, data, command));
+  require(call_kernel(kernel::dma_send, destination, data, command), LACKS("dma_send"));
 }
 
 void dma_port::add_to_group(const std::int32_t* nodes, std::size_t count) {
-  require_memory(call_kernel(kernel::dma_add_to_group, nodes, count));
+  require(call_kernel(kernel::dma_add_to_group, nodes, count), LACKS("dma_add_to_group"));
 }
 
 void dma_port::open_window(void* data, std::uint64_t command) {
-  require_memory(call_kernel(kernel::dma_open_window, data, command));
+  require(call_kernel(kernel::dma_open_window, data, command), LACKS("dma_open_window"));
 }
 
-void dma_port::resume() { call_kernel(kernel::dma_resume); }
+void dma_port::resume() { require(call_kernel(kernel::dma_resume), LACKS("dma_resume")); }
 
 void dma_port::look(Inbox& /*inbox*/) { weft_fence(); }  // Any interrupt that is due is taken here.
 

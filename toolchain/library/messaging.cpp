@@ -4,8 +4,10 @@
 
 #include <sys/mman.h>
 
+#include <cerrno>
 #include <cstdio>
 
+#include "library/membership.hpp"
 #include "library/transport.hpp"
 #include "messaging/dma_driver.hpp"
 #include "messaging/fifo_driver.hpp"
@@ -42,6 +44,8 @@ void start_coprocessor(char* memory, std::size_t bytes) {
   state.nodes = static_cast<std::int32_t>(weft_read(WEFT_NODES));
   const std::size_t bytes = weft_read(WEFT_MESSAGE_MEMORY);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED && errno == ENOSYS)
+    fail("messaging needs the system call mmap, which the node's kernel lacks");
   if (memory == MAP_FAILED)
     fail("the program leaves no room for messaging.memory; lower that, or raise node.memory");
 
@@ -58,7 +62,7 @@ void start_coprocessor(char* memory, std::size_t bytes) {
 }
 
 [[gnu::destructor(101)]] void finish() {
-  if (state.matcher == nullptr || !state.matcher->owes_messages()) return;
+  if (state.matcher == nullptr || !state.matcher->owes_messages() || library::is_failing()) return;
   std::fflush(nullptr);
   const Communicating communicating;
   while (state.matcher->owes_messages()) state.matcher->wait(0);

@@ -133,7 +133,7 @@ namespace weft::transport {
 std::uint32_t dma_frames::attach(unsigned rail, char* buffers, std::size_t count) {
   const long depth = library::call_kernel(kernel::frames_attach, rail, buffers, count);
   if (depth <= 0)
-    messaging::fail("the node's kernel does not drive the DMA engine for a transport");
+    messaging::fail("a transport needs the service frames_attach, which the node's kernel lacks");
   return static_cast<std::uint32_t>(depth);
 }
 

@@ -1,7 +1,6 @@
 /* The layout of all that runs in machine mode. Code and data are in separate pages, so that all
  * nodes can share the code. The link gives CODE_AT and STACK_BYTES, and may give DATA_AT, CODE_END
- * and DATA_END. Tables that are seldom used come last, so that most nodes touch only one page of
- * data. */
+ * and DATA_END. */
 ENTRY(_start)
 
 PHDRS {
@@ -28,7 +27,6 @@ SECTIONS {
     . += STACK_BYTES;
     stack_top = .;
   } :data
-  .seldom (NOLOAD) : { *(.seldom) } :data
   weft_data_end = .;
   ASSERT(DEFINED(DATA_END) ? . <= DATA_END : 1, "the data does not fit")
 

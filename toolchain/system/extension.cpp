@@ -4,6 +4,7 @@
 
 #include "firmware/firmware.hpp"
 #include "messaging/dma_driver.hpp"
+#include "messaging/version_note.hpp"
 #include "messaging/wire.hpp"
 
 namespace weft::messaging {

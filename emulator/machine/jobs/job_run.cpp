@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "host/disk.hpp"
 #include "machine/jobs/scheduler.hpp"
 #include "network/topology/kinds/grid.hpp"
 #include "sim/error.hpp"
@@ -40,6 +41,7 @@ JobRun::JobRun(Description description, const Path& job_file,
       machine_(std::move(description), options_),
       file_(read_job_file(job_file, shareable_dimension(machine_.fabric()))),
       input_files_(machine_.input_files()) {
+  options_.surroundings.disk = std::make_shared<host::Disk>();
   input_files_.push_back(job_file);
   check_programs();
   const allocation::Settings& settings = file_.policy.settings;

@@ -11,6 +11,7 @@ void Census::merge(const Census& other) {
   messages += other.messages;
   busy_until = std::max(busy_until, other.busy_until);
   packets_under_way += other.packets_under_way;
+  host_calls_under_way += other.host_calls_under_way;
 }
 
 void Landlord::receive(std::span<const std::byte> mail) {
@@ -54,6 +55,7 @@ void Landlord::report(Order order) {
                            (coprocessor != nullptr ? coprocessor->hart().instructions() : 0);
     census.messages += node.messages();
     census.busy_until = std::max(census.busy_until, node.busy_until());
+    if (node.service_port().awaits_reply()) ++census.host_calls_under_way;
     if (!node.service_port().exited()) waiting.push_back(node.id());
   }
   machine_.partition.mail(sender_, machine_.partition.now() + machine_.config.host.latency, 0,

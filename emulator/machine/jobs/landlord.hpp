@@ -36,6 +36,7 @@ struct Census {
   std::uint64_t instructions = 0, messages = 0;
   sim::Time busy_until = 0;
   std::int64_t packets_under_way = 0;
+  std::uint64_t host_calls_under_way = 0;
 
   void merge(const Census& other);
 };

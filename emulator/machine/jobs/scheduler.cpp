@@ -110,7 +110,10 @@ void Scheduler::judge(std::uint32_t job, const Census& census,
   sim::Time patience = 0;
   for (const node::Rail& rail : machine_->rails)
     patience = std::max(patience, patience_with(rail.fabric));
-  if (now() - latency() < quiet_from + (census.packets_under_way == 0 ? 0 : patience))
+  const bool host_will_answer =
+      census.host_calls_under_way > leases_[job].service->world().count_waiting_for_own_locks();
+  if (host_will_answer ||
+      now() - latency() < quiet_from + (census.packets_under_way == 0 ? 0 : patience))
     return plan_inspection(job, quiet_from);
   std::ranges::sort(waiting_nodes);
   end(job, Status::deadlock,

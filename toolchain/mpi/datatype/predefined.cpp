@@ -46,7 +46,7 @@ constexpr Datatype marker(MPI_Datatype handle, const char* name) {
 using enum Family;
 
 constexpr Datatype basics[] = {
-    basic(MPI_CHAR, "MPI_CHAR", std::is_signed_v<char> ? signed_integer : unsigned_integer, 1),
+    basic(MPI_CHAR, "MPI_CHAR", signed_integer, 1),  // As the drivers make it.
     basic(MPI_SIGNED_CHAR, "MPI_SIGNED_CHAR", signed_integer, 1),
     basic(MPI_UNSIGNED_CHAR, "MPI_UNSIGNED_CHAR", unsigned_integer, 1),
     basic(MPI_BYTE, "MPI_BYTE", byte, 1),

@@ -1,6 +1,7 @@
 // Starting and ending MPI, and questions about the node.
 #include <cstdio>
 
+#include "library/membership.hpp"
 #include "mpi/environment/attributes.hpp"
 #include "mpi/environment/finalize.hpp"
 #include "mpi/environment/info.hpp"
@@ -63,6 +64,7 @@ void MPI_Finalize() {
   messaging::serve_after_exit();
   Comm::table.close();
   phase = Phase::finalized;
+  library::leave_run();
 }
 
 void MPI_Initialized(int& flag) { flag = phase != Phase::before; }

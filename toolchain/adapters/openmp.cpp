@@ -5,3 +5,7 @@
 extern "C" [[gnu::constructor(101)]] void weft_limit_openmp() {
   setenv("OMP_THREAD_LIMIT", "1", 1);
 }
+
+// Programs divide their work by this number, and the library's own answer ignores the limit.
+extern "C" int __wrap_omp_get_max_threads() { return 1; }
+extern "C" int __wrap_omp_get_max_threads_() { return 1; }

@@ -1,0 +1,187 @@
+// Calls that read or change what files hold.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "host/file_calls.hpp"
+
+namespace weft::host {
+namespace {
+
+/// In place of a position: at the file's own offset, which then moves on.
+constexpr std::optional<std::int64_t> at_offset;
+
+std::uint64_t checked_position(const OpenFile& file, std::int64_t position) {
+  if (!file.seekable()) throw CallError{ESPIPE};
+  if (position < 0) throw CallError{EINVAL};
+  return static_cast<std::uint64_t>(position);
+}
+
+OpenFile& file_to_read(const FileCall& call, std::int64_t descriptor) {
+  OpenFile& file = call.current_file(descriptor);
+  if (!file.is_readable()) throw CallError{EBADF};
+  return file;
+}
+
+OpenFile& file_to_write(const FileCall& call, std::int64_t descriptor) {
+  OpenFile& file = call.current_file(descriptor);
+  if (!file.is_writable()) throw CallError{EBADF};
+  return file;
+}
+
+std::int64_t read_into(std::vector<std::byte>& output, std::uint64_t bytes, OpenFile& file,
+                       std::optional<std::int64_t> position) {
+  output.resize(bytes);
+  output.resize(file.read(output, position ? checked_position(file, *position) : file.offset));
+  if (!position) file.offset += output.size();
+  return std::ssize(output);
+}
+
+std::int64_t write_from(std::span<const std::byte> data, OpenFile& file,
+                        std::optional<std::int64_t> position) {
+  std::uint64_t at = position ? checked_position(file, *position) : file.offset;
+  if (file.has(open_flag::append) && !data.empty()) at = file.facts().bytes;
+  const std::size_t bytes = file.write(data, at);
+  if (!position) file.offset = at + bytes;
+  return static_cast<std::int64_t>(bytes);
+}
+
+/// The parts of an append are held until the last, so that no other node's data gets among them.
+std::int64_t write_whole(const FileCall& call) {
+  OpenFile& file = file_to_write(call, call.argument(0));
+  std::vector<std::byte>& held = call.process.held_parts;
+  const bool holds = call.call.service == WEFT_WRITE_PART && file.has(open_flag::append);
+  if (!holds && held.empty()) return write_from(call.inputs, file, at_offset);
+  const std::int64_t counted = std::ssize(held);
+  sim::append(held, call.inputs);
+  if (holds) return std::ssize(call.inputs);
+  const std::int64_t written = write_from(std::exchange(held, {}), file, at_offset);
+  if (written < counted) throw CallError{ENOSPC};
+  return written - counted;
+}
+
+std::int64_t copy_between(const FileCall& call) {
+  OpenFile &from = file_to_read(call, call.argument(0)),
+           &to = file_to_write(call, call.argument(2));
+  if (!from.seekable() || to.has(open_flag::append)) throw CallError{EINVAL};
+  const auto position = [&](int index) {
+    return call.argument(index) == -1 ? at_offset : call.argument(index);
+  };
+  const auto start = [&](const OpenFile& file, int index) {
+    return position(index) ? checked_position(file, *position(index)) : file.offset;
+  };
+  const std::uint64_t source = start(from, 1), target = start(to, 3);
+  std::uint64_t bytes = static_cast<std::uint64_t>(call.argument(4));
+  if (from.inode && from.inode == to.inode) {
+    bytes = std::min(bytes, std::max(from.facts().bytes, source) - source);
+    if (source < target + bytes && target < source + bytes) throw CallError{EINVAL};
+  }
+  std::vector<std::byte> data(std::min<std::uint64_t>(bytes, WEFT_MOST_SERVICE_BYTES));
+  data.resize(from.read(data, source));
+  const std::int64_t written = write_from(data, to, position(3));
+  if (!position(1)) from.offset += static_cast<std::uint64_t>(written);
+  return written;
+}
+
+std::int64_t seek(OpenFile& file, std::int64_t distance, int whence) {
+  if (whence < SEEK_SET || whence > SEEK_HOLE) throw CallError{EINVAL};
+  if (!file.seekable()) throw CallError{ESPIPE};
+  if (!file.inode) return 0;
+  auto position = static_cast<std::uint64_t>(distance);
+  if (whence == SEEK_CUR) position += file.offset;
+  if (whence == SEEK_END) position += file.facts().bytes;
+  // Holes are the host's business, so a file is all data.
+  if (whence >= SEEK_DATA && position >= file.facts().bytes) throw CallError{ENXIO};
+  if (whence == SEEK_HOLE) position = file.facts().bytes;
+  file.offset = checked_position(file, static_cast<std::int64_t>(position));
+  return static_cast<std::int64_t>(file.offset);
+}
+
+void resize(OpenFile& file, std::int64_t bytes) {
+  if (bytes < 0 || !file.is_writable()) throw CallError{EINVAL};
+  file.truncate(static_cast<std::uint64_t>(bytes));
+}
+
+void resize_by_name(const FileCall& call) {
+  const Place place = call.sandbox.find_file(call.base(AT_FDCWD, call.text(0)), call.text(0));
+  if (place.device) throw CallError{EINVAL};
+  call.before_change();
+  const auto file = open_on_disk(call.disk, place, open_flag::write_only, 0);
+  call.process.require_current(file->inode.get());
+  resize(*file, call.argument(1));
+}
+
+Result mapping_call(const FileCall& call) {
+  Mappings& mappings = call.process.mappings;
+  const auto address = static_cast<std::uint64_t>(call.argument(0)),
+             bytes = static_cast<std::uint64_t>(call.argument(1));
+  switch (call.call.service) {
+    case WEFT_MAP:
+      if (call.argument(2) < WEFT_MAP_PRIVATE || call.argument(2) > WEFT_MAP_SHARED_FOR_STORES)
+        throw CallError{EINVAL};
+      return mappings.map(address, bytes, static_cast<weft_mapping>(call.argument(2)),
+                          call.current_file(call.argument(3)), call.argument(4));
+    case WEFT_REMAP:
+      mappings.remap(address, bytes, static_cast<std::uint64_t>(call.argument(2)));
+      return 0;
+    case WEFT_LOAD:
+      mappings.load(address, bytes);
+      return 0;
+    case WEFT_ALLOW_STORES:
+      mappings.allow_stores(address, bytes);
+      return 0;
+    case WEFT_WRITE_BACK:
+      mappings.write_back(address, call.inputs);
+      return call.argument(1);
+    case WEFT_UNMAP:
+      mappings.unmap(address, bytes);
+      return 0;
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Result data_call(FileCall& call) {
+  const std::int64_t descriptor = call.argument(0);
+  const std::uint64_t room = call.call.output.bytes;
+  switch (call.call.service) {
+    case WEFT_READ:
+      return read_into(call.output, room, file_to_read(call, descriptor), at_offset);
+    case WEFT_PREAD:
+      return read_into(call.output, room, file_to_read(call, descriptor), call.argument(3));
+    case WEFT_WRITE:
+    case WEFT_WRITE_PART:
+      return write_whole(call);
+    case WEFT_PWRITE:
+      return write_from(call.inputs, file_to_write(call, descriptor), call.argument(3));
+    case WEFT_COPY:
+      return copy_between(call);
+    case WEFT_GETDENTS:
+      call.output.resize(room);
+      call.output.resize(call.process.file(descriptor).list(call.output));
+      return std::ssize(call.output);
+    case WEFT_LSEEK:
+      return seek(call.process.file(descriptor), call.argument(1), call.small_argument(2));
+    case WEFT_FTRUNCATE:
+      resize(call.current_file(descriptor), call.argument(1));
+      return 0;
+    case WEFT_TRUNCATE:
+      resize_by_name(call);
+      return 0;
+    case WEFT_FALLOCATE:
+      file_to_write(call, descriptor)
+          .allocate(call.small_argument(1), call.argument(2), call.argument(3));
+      return 0;
+    case WEFT_FSYNC:
+      call.current_file(descriptor).sync();
+      return 0;
+    default:
+      return mapping_call(call);
+  }
+}
+
+}  // namespace weft::host
