@@ -97,25 +97,20 @@ class MatchQueue {
   /// Sees to it that every item stands under its key in this shape. False if there is no room.
   [[gnu::noinline]] bool index_by(unsigned shape) {
     if ((shapes_ & (1U << shape | no_room)) == 0) {
-      const bool is_first = shapes_ == 0;
+      // All are entered afresh, since a bucket has to be in order of age whatever the shapes in it.
+      for (T* item = front(); item != nullptr && shapes_ != 0; item = item->*Next)
+        index_.remove(item->entries);
       shapes_ |= 1U << shape;
-      for (T* item = front(); item != nullptr; item = item->*Next) {
-        if (is_first) item->entries = nullptr;
-        add(*item, shape);
-      }
+      for (T* item = front(); item != nullptr; item = item->*Next) enter(*item);
     }
     return (shapes_ & no_room) == 0;
   }
 
-  void add(T& item, unsigned shape) {
-    if ((shapes_ & no_room) != 0) return;
-    if (!index_.add(pool_, &item, in_shape(item.key(), shape), item.entries)) shapes_ |= no_room;
-  }
-
   [[gnu::noinline]] void enter(T& item) {
     item.entries = nullptr;
-    for (unsigned shape = 0; shape < shape_count; ++shape) {
-      if ((shapes_ & 1U << shape) != 0) add(item, shape);
+    for (unsigned shape = 0; shape < shape_count && (shapes_ & no_room) == 0; ++shape) {
+      if ((shapes_ & 1U << shape) == 0) continue;
+      if (!index_.add(pool_, &item, in_shape(item.key(), shape), item.entries)) shapes_ |= no_room;
     }
   }
 

@@ -111,6 +111,7 @@ class Matcher final : private Handlers {
   // overflow_receive.cpp
   void take_trial(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
   void take_recall(Peer& peer);
+  void take_note(Overflow& overflow);
   void take_caught_up(Peer& peer);
   void give_verdict(Overflow& overflow, Verdict verdict);
   void turn_out_parked(Overflow& overflow, Verdict verdict);

@@ -165,6 +165,9 @@ void Matcher::take_withdrawal(Peer& peer, const Envelope& envelope, const Transf
     case Kind::wonder:
       take_question(peer, envelope);
       break;
+    case Kind::noted:
+      take_note(*peer.overflow);
+      break;
     case Kind::verdict:
       take_verdict(*peer.overflow, static_cast<Verdict>(envelope.length));
       break;

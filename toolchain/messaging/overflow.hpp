@@ -40,15 +40,16 @@ struct Overflow {
   Request* on_trial = nullptr;  ///< Null again if its accept overtakes the verdict.
   bool awaits_verdict = false, may_be_parked = false, trial_is_cancelled = false;
   bool is_urgent = false;  ///< Some candidate is more than a probe's guess.
-  bool owes_caught_up = false;
+  bool owes_caught_up = false, owes_note = false;
 
   // As the receiver.
   Overflow *next = nullptr, **back = nullptr;
-  bool peer_withholds = false;
+  bool peer_withholds = false, awaits_note = false;
   Arrival* parked = nullptr;        ///< No posted receive matches it.
   Verdict verdict = Verdict::none;  ///< Yet to be sent.
   Question wonder = no_question;    ///< Likewise.
   Question asked = no_question;     ///< The peer remembers it until a trial fails.
+  unsigned wonders_offered = 0;     ///< `wonder` is one of so many, picked at random.
   /// A parked offer outlasts this many probes for something else. That grows with each that is
   /// turned out, so that a loop of different probes comes to see all its messages.
   unsigned grace = 0, probes_missed = 0;

@@ -9,6 +9,8 @@ bool is_due(const Request& request, const Envelope& trial) {
   return request.tag != any || (trial.length & first_in_context) != 0;
 }
 
+std::uint64_t scrambled_clock() { return weft_clock() * 0x9e3779b97f4a7c15 >> 32; }
+
 }  // namespace
 
 void Matcher::take_trial(Peer& peer, const Envelope& envelope, const void* data,
@@ -30,6 +32,11 @@ void Matcher::take_trial(Peer& peer, const Envelope& envelope, const void* data,
 
 void Matcher::take_recall(Peer& peer) {
   if (peer.overflow->parked != nullptr) turn_out_parked(*peer.overflow, Verdict::declined);
+}
+
+void Matcher::take_note(Overflow& overflow) {
+  overflow.awaits_note = false;
+  set_due(overflow);
 }
 
 void Matcher::take_caught_up(Peer& peer) {
@@ -81,7 +88,7 @@ Arrival* Matcher::probe_parked(const Request& request) {
        overflow = next_withholder(request, *overflow)) {
     if (Arrival* parked = overflow->parked) {
       if (request.key().takes(parked->key()) && is_due(request, parked->envelope)) {
-        overflow->grace = 0;
+        overflow->grace = least(overflow->grace, 2 * overflow->probes_missed + 2);
         return request.operation == Operation::claim ? &take_parked(*overflow) : parked;
       }
       if (overflow->probes_missed++ < overflow->grace) {
@@ -92,14 +99,16 @@ Arrival* Matcher::probe_parked(const Request& request) {
       turn_out_parked(*overflow, Verdict::declined);
     }
     if (overflow->asked == question) continue;
-    overflow->wonder = question;
-    set_due(*overflow);
+    // Any fixed choice could fall in step with a loop of probes, and leave one out for ever.
+    if (scrambled_clock() % ++overflow->wonders_offered == 0) overflow->wonder = question;
+    if (!overflow->awaits_note) set_due(*overflow);
   }
   return nullptr;
 }
 
 void Matcher::ask(Overflow& overflow, Overflow::Question question) {
   if (std::exchange(overflow.asked, question) == question) return;
+  overflow.awaits_note |= question.kind == Kind::wonder;
   Envelope envelope = Envelope::bare(question.kind);
   envelope.context = question.context;
   envelope.tag = question.tag;
@@ -113,7 +122,8 @@ bool Matcher::send_verdict_or_wonder(Overflow& overflow) {
     transmit(overflow.peer, envelope);
     return true;
   }
-  if (overflow.wonder == Overflow::no_question) return false;
+  if (overflow.wonder == Overflow::no_question || overflow.awaits_note) return false;
+  if (std::exchange(overflow.wonders_offered, 0) > 1) news_ = true;  // One that waits may have lost.
   ask(overflow, std::exchange(overflow.wonder, Overflow::no_question));
   return true;
 }

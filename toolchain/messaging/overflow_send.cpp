@@ -66,6 +66,7 @@ void Matcher::take_question(Peer& peer, const Envelope& envelope) {
   nominate(overflow, oldest_withheld(overflow, envelope.context, envelope.tag),
            envelope.kind == Kind::want);
   overflow.owes_caught_up = true;
+  overflow.owes_note |= envelope.kind == Kind::wonder;
   set_due(overflow);
 }
 
@@ -86,7 +87,9 @@ void Matcher::take_verdict(Overflow& overflow, Verdict verdict) {
 bool Matcher::send_withheld(Overflow& overflow) {
   Peer& peer = overflow.peer;
   if (overflow.candidates.empty()) overflow.is_urgent = false;
-  if (overflow.awaits_verdict) {
+  if (std::exchange(overflow.owes_note, false)) {
+    transmit(peer, Envelope::bare(Kind::noted));
+  } else if (overflow.awaits_verdict) {
     const bool cannot_wait =
         overflow.is_urgent || overflow.trial_is_cancelled || peer.credit >= offer_cost;
     if (!cannot_wait || !std::exchange(overflow.may_be_parked, false)) return false;

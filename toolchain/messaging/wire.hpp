@@ -24,6 +24,7 @@ enum class Kind : std::uint8_t {
   credit,     ///< Gives back `length` units.
   want,       ///< A receive waits for `context` and `tag`.
   wonder,     ///< A probe has looked for them.
+  noted,      ///< Answers a `wonder`, so that a loop of probes sends no flood of them.
   verdict,    ///< On a trial, in `length`.
   multicast,  ///< A whole message.
 };
