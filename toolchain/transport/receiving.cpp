@@ -72,7 +72,9 @@ bool Transport::store(Association& association, Header& frame) {
     return true;
   }
   // The chunk that the others wait for is always taken, or the memory would never come free.
-  const bool is_awaited = may_deliver && only(offset) == unbroken(association.received) + 1;
+  // Between the program's calls that goes for one chunk only: a loop of polls may see no other.
+  const bool is_awaited =
+      offset == 0 || (may_deliver && only(offset) == unbroken(association.received) + 1);
   if (holding_units_ > most_units_ && !is_awaited) return false;
   association.received |= only(offset);
 
