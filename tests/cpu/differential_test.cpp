@@ -14,12 +14,6 @@ namespace {
 
 using isa::Operation;
 
-/// Set WEFT_TEST_SEED to explore further.
-std::uint64_t first_seed() {
-  const char* seed = std::getenv("WEFT_TEST_SEED");
-  return seed == nullptr ? 0 : std::stoull(seed) << 20;
-}
-
 constexpr unsigned sequence_count = 1200, inputs_each = 20, pool_size = 4096;
 /// x0 to x31 with fcsr in place of x0, f0 to f31, and the memory that the sequence may use.
 constexpr unsigned record_bytes = 8 * 64 + 32;
@@ -211,19 +205,6 @@ void scramble(Rig& rig, Generator& generate, Address base, std::size_t handler_b
   }
 }
 
-struct Outcome {
-  std::optional<Trap> trap;
-  std::vector<BusCall> calls;
-  std::vector<std::uint64_t> state;
-  Bytes memory;
-};
-
-std::string describe(const std::vector<BusCall>& calls, std::vector<BusCall>::const_iterator call) {
-  if (call == calls.end()) return "no more calls";
-  return fmt::format("{} at {:#x}, cycle {}, instruction {}: {:#x}", call->kind, call->pc,
-                     call->cycle, call->instructions, call->value);
-}
-
 Outcome run_garbage(Engine& engine, const Bytes& image, std::size_t handler_bytes,
                     std::uint64_t seed, bool by_steps) {
   Generator generate(seed);
@@ -237,14 +218,7 @@ Outcome run_garbage(Engine& engine, const Bytes& image, std::size_t handler_byte
     if (generate.one_in(8)) rig.hart.set_cycle(rig.hart.cycle() + generate.below(50));
     if (++waits >= 150 || rig.hart.instructions() > 5000) rig.hart.stop();
   };
-  const std::optional<Trap> trap = by_steps ? rig.run_by_steps() : rig.hart.run();
-
-  const State& state = rig.hart.state();
-  std::vector<std::uint64_t> values(state.registers.begin(), state.registers.end());
-  values.insert(values.end(),
-                {state.pc, state.cycle, state.instructions, state.mstatus, state.fflags, state.frm,
-                 state.mepc, state.mcause, state.mtval, state.mscratch});
-  return {trap, std::move(rig.calls), values, std::move(rig.memory)};
+  return rig.outcome(by_steps);
 }
 
 }  // namespace
@@ -302,12 +276,7 @@ TEST_CASE("the engines agree on garbage, to the cycle") {
       const Outcome expected = run_garbage(*interpreter, image, handler.size(), hart, true);
       for (Engine* engine : {interpreter.get(), translator.get()}) {
         CAPTURE(engine == translator.get());
-        const Outcome actual = run_garbage(*engine, image, handler.size(), hart, false);
-        const auto [ours, theirs] = std::ranges::mismatch(actual.calls, expected.calls);
-        REQUIRE(describe(actual.calls, ours) == describe(expected.calls, theirs));
-        REQUIRE(actual.state == expected.state);
-        REQUIRE((actual.trap == expected.trap));
-        REQUIRE(std::memcmp(actual.memory.data(), expected.memory.data(), garbage_ram) == 0);
+        require_same(run_garbage(*engine, image, handler.size(), hart, false), expected);
       }
       instructions += expected.state[isa::register_count + 2];
     }

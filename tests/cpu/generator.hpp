@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "isa/ieee754.hpp"
@@ -11,6 +13,12 @@
 #include "sim/random.hpp"
 
 namespace weft::cpu::test {
+
+/// Set WEFT_TEST_SEED to explore further.
+inline std::uint64_t first_seed() {
+  const char* seed = std::getenv("WEFT_TEST_SEED");
+  return seed == nullptr ? 0 : std::stoull(seed) << 20;
+}
 
 class Generator {
  public:

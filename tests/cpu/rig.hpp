@@ -1,13 +1,18 @@
 // A hart on a small bus that records every call.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "cpu/hart.hpp"
+#include "support/catch.hpp"
 
 namespace weft::cpu::test {
 
@@ -19,6 +24,27 @@ struct BusCall {
 
   bool operator==(const BusCall&) const = default;
 };
+
+/// All that a run did.
+struct Outcome {
+  std::optional<Trap> trap;
+  std::vector<BusCall> calls;
+  std::vector<std::uint64_t> state;
+  Bytes memory;
+};
+
+inline void require_same(const Outcome& actual, const Outcome& expected) {
+  const auto describe = [](const std::vector<BusCall>& calls, auto call) -> std::string {
+    if (call == calls.end()) return "no more calls";
+    return fmt::format("{} at {:#x}, cycle {}, instruction {}: {:#x}", call->kind, call->pc,
+                       call->cycle, call->instructions, call->value);
+  };
+  const auto [ours, theirs] = std::ranges::mismatch(actual.calls, expected.calls);
+  REQUIRE(describe(actual.calls, ours) == describe(expected.calls, theirs));
+  REQUIRE(actual.state == expected.state);
+  REQUIRE((actual.trap == expected.trap));
+  REQUIRE(std::memcmp(actual.memory.data(), expected.memory.data(), actual.memory.size()) == 0);
+}
 
 /// Ram, with an image laid over it, and one page of device that reads as the cycle count.
 class Rig final : public Bus {
@@ -64,12 +90,16 @@ class Rig final : public Bus {
   void observe() override { wait('o'); }
   void sleep() override { wait('s'); }
 
-  /// As Hart::run, but with neither engine's short cuts.
-  std::optional<Trap> run_by_steps() {
-    while (!hart.state().stopping) {
-      if (const std::optional<Trap> trap = hart.step()) return trap;
-    }
-    return std::nullopt;
+  /// Runs to the end. Going `by_steps` takes neither engine's short cuts.
+  Outcome outcome(bool by_steps) {
+    const State& state = hart.state();
+    std::optional<Trap> trap = by_steps ? std::nullopt : hart.run();
+    while (by_steps && !trap && !state.stopping) trap = hart.step();
+    std::vector<std::uint64_t> values(state.registers.begin(), state.registers.end());
+    values.insert(values.end(),
+                  {state.pc, state.cycle, state.instructions, state.mstatus, state.fflags,
+                   state.frm, state.mepc, state.mcause, state.mtval, state.mscratch});
+    return {trap, std::move(calls), values, std::move(memory)};
   }
 
   Hart hart;

@@ -35,6 +35,8 @@ struct Site {
     return runs >= 8 && std::min(jumps, runs - jumps) <= runs / 8;
   }
 
+  bool seldom_jumps() const { return is_steady() && std::popcount(directions) < runs / 2; }
+
   /// Whether it is a branch that often changes direction, with no short period.
   bool is_erratic() const {
     for (unsigned period = 1; period <= 8; ++period) {

@@ -70,15 +70,18 @@ void Emitter::count_and_check(const Step& step, const std::function<void()>& fin
   a_.bind(in_time);
 }
 
-/// Does the work that was put off on registers.
-void Emitter::catch_up() {
-  for (std::size_t slot = 0; slot < integer_slots; ++slot) extend(at_.mapping->guests[slot]);
-  make_canonical(at_.raw_singles | at_.raw_doubles);
+/// Does the work that was put off on these registers.
+void Emitter::catch_up(RegisterSet guests) {
+  if ((guests & at_.unfinished()).none()) return;
+  for (const Register guest : std::span(at_.mapping->guests).first(integer_slots)) {
+    if (guests[guest]) extend(guest);
+  }
+  make_canonical(guests);
 }
 
 /// Keeps rax if the new mapping is the standard one. `pc` is the next instruction.
-void Emitter::remap(const Mapping& mapping, Address pc) {
-  catch_up();
+void Emitter::remap(const Mapping& mapping, Address pc, RegisterSet deferrable) {
+  catch_up(mapping == *at_.mapping ? ~deferrable : at_.unfinished());
   if (mapping.needs_floats) require_floats(pc);
   const auto& from = at_.mapping->guests;
   for (std::size_t slot = 0; slot < slot_count; ++slot) {
@@ -90,33 +93,39 @@ void Emitter::remap(const Mapping& mapping, Address pc) {
   at_.mapping = &mapping;
 }
 
-/// Records a way into a block from here. The first way in sets how much is uncounted there, so it
-/// need not touch the counter. Nothing is assumed at an entry.
-const Emitter::Arrival& Emitter::arrive(std::size_t block) {
-  Arrival& arrival = arrivals_[block];
-  if (graph_.blocks()[block].is_entry) return arrival;
-  const bool floats_loaded = at_.floats_loaded || arrival.position.mapping->needs_floats;
-  if (arrival.reached) {
-    arrival.facts.meet(facts_);
-    arrival.position.floats_loaded &= floats_loaded;
+/// Records a way into a node from here. The first way in sets how much is uncounted there, so it
+/// need not touch the counter.
+const Emitter::Node& Emitter::arrive(std::size_t index) {
+  Node& node = nodes_[index];
+  if (node.is_fixed) return node;
+  Position& there = node.position;
+  const bool floats_loaded = at_.floats_loaded || there.mapping->needs_floats;
+  if (node.reached) {
+    node.facts.meet(facts_);
+    there.floats_loaded &= floats_loaded;
   } else {
-    arrival.reached = true;
-    arrival.facts = facts_;
-    arrival.position.uncounted = at_.uncounted;
-    arrival.position.floats_loaded = floats_loaded;
+    node.reached = true;
+    node.facts = facts_;
+    there.uncounted = at_.uncounted;
+    there.floats_loaded = floats_loaded;
   }
-  return arrival;
+  if (*there.mapping == *at_.mapping) {
+    there.unextended |= at_.unextended & node.deferrable;
+    there.raw_singles |= at_.raw_singles & node.deferrable;
+    there.raw_doubles |= at_.raw_doubles & node.deferrable;
+  }
+  return node;
 }
 
 /// `checked` says that the counter has just been settled and checked.
 void Emitter::go_to(Address pc, bool checked) {
-  const std::optional<std::size_t> target = graph_.block_at(pc);
+  const std::optional<std::size_t> target = node_at(pc);
   if (!target) return leave_for(pc, checked);
   // Deferred code announced its arrival when it was deferred.
-  const Arrival& arrival = block_ ? arrive(*target) : arrivals_[*target];
-  remap(*arrival.position.mapping, pc);
-  settle(arrival.position.uncounted);
-  if (!block_ || *target != *block_ + 1) a_.jmp(arrival.label);
+  const Node& node = node_ ? arrive(*target) : nodes_[*target];
+  remap(*node.position.mapping, pc, node.deferrable);
+  settle(node.position.uncounted);
+  if (!node_ || *target != *node_ + 1) a_.jmp(node.label);
 }
 
 /// Even a forward jump checks the counter, so that its count of instructions cannot overflow.
@@ -140,6 +149,13 @@ void Emitter::link(InstId jump_or_call, Address pc) {
 
 /// `detail` is a number, or a place whose address the helper gets.
 void Emitter::call_helper(std::uintptr_t routine, Address pc, const Operand& detail) {
+  // There are many such calls, and few are made, so the helper finishes the registers.
+  const auto hand_over = [this](RegisterSet& guests, Register first, const Mem& to) {
+    if (guests.any()) a_.mov(to, static_cast<std::int32_t>(guests.to_ullong() >> first));
+    guests.reset();
+  };
+  hand_over(at_.unextended, 0, field::unextended);
+  hand_over(at_.raw_doubles, isa::first_float, field::raw_doubles);
   remap(standard_mapping, pc);
   settle(0);
   a_.store_constant(field::pc, pc);
@@ -207,20 +223,24 @@ CondCode Emitter::emit_comparison(const Step& step) {
 
 void Emitter::emit_branch(const Step& step) {
   const bool backward = step.immediate <= 0;
-  catch_up();
   if (emit_as_selection(step)) return;
   const auto take = [this, pc = step.target(), backward] { go_to(pc, backward); };
+  const std::optional<std::size_t> target = node_at(step.target());
+  const Node* node = target ? &nodes_[*target] : nullptr;
+
+  // Work that only the target needs is done out of line if the branch is seldom taken.
+  const bool leaves_fast_loop =
+      node != nullptr && node->position.fast_loop != at_.fast_loop && at_.fast_loop != nullptr;
+  const bool is_rare = leaves_fast_loop || space_.site(step.pc).seldom_jumps();
+  bool is_direct = node != nullptr && *node->position.mapping == *at_.mapping;
+  if (is_direct && is_rare) is_direct = (at_.unfinished() & ~node->deferrable).none();
+  if (is_direct) catch_up(~node->deferrable);
   backward ? count_and_check(step, take) : count(step);
 
-  const std::optional<std::size_t> target = graph_.block_at(step.target());
-  const Arrival* arrival = target ? &arrive(*target) : nullptr;
-  Label taken;
-  if (arrival != nullptr && *arrival->position.mapping == *at_.mapping) {
-    settle(arrival->position.uncounted);
-    taken = arrival->label;
-  } else {
-    taken = defer(take);
-  }
+  if (target) arrive(*target);
+  if (is_direct && is_rare) is_direct = at_.uncounted == node->position.uncounted;
+  if (is_direct) settle(node->position.uncounted);
+  const Label taken = is_direct ? node->label : defer(take);
   a_.j(emit_comparison(step), taken);
   go_to(step.next(), backward);
 }
@@ -228,15 +248,16 @@ void Emitter::emit_branch(const Step& step) {
 /// A branch that the host might mispredict, and that only skips a little arithmetic, becomes
 /// conditional moves. The registers' places in State, otherwise unused, keep their old values.
 bool Emitter::emit_as_selection(const Step& branch) {
-  const std::size_t next = block_.value_or(0) + 1;
-  if (graph_.block_at(branch.next()) != next) return false;
-  const Block& skipped = graph_.blocks()[next];
+  const std::size_t next = node_.value_or(0) + 1;
+  if (node_at(branch.next()) != next) return false;
+  const Block& skipped = graph_.blocks()[nodes_[next].block];
   if (skipped.is_entry || skipped.predecessors.size() != 1 ||
       skipped.steps.size() > longest_selection(space_.site(branch.pc)) ||
       skipped.steps.back().next() != branch.target())
     return false;
   Mapping with_old_values = *at_.mapping;
   std::vector<std::size_t> written;
+  RegisterSet changed;
   for (const Step& step : skipped.steps) {
     if (step.operation > Operation::multiply || !host_of(step.rd) || step.rd == isa::stack_pointer)
       return false;
@@ -244,18 +265,24 @@ bool Emitter::emit_as_selection(const Step& branch) {
     if (slot == slot_count) continue;
     with_old_values.guests[slot] = isa::register_count;
     written.push_back(slot);
+    changed.set(step.rd);
   }
 
   count(branch);
+  catch_up(changed);
   const Position position = at_;
   Facts facts = facts_;
   const auto& guests = position.mapping->guests;
   for (const std::size_t slot : written) a_.save_slot(slot, guests[slot]);
   emit_plain(skipped.steps);
-  catch_up();
+  catch_up(changed);
   const auto skipped_count = static_cast<std::uint64_t>(at_.uncounted - position.uncounted);
-  move(rcx, immediate(skipped_count));
-  a_.add(rcx, counter);
+  if (fits_immediate(skipped_count)) {
+    a_.lea(rcx, ptr(counter, static_cast<std::int32_t>(skipped_count)));
+  } else {
+    a_.mov(rcx, skipped_count);
+    a_.add(rcx, counter);
+  }
 
   std::swap(facts, facts_);
   at_.mapping = &with_old_values;
@@ -265,7 +292,7 @@ bool Emitter::emit_as_selection(const Step& branch) {
 
   at_ = position;
   facts_.meet(facts);
-  block_ = next;
+  node_ = next;
   go_to(branch.target(), false);
   return true;
 }

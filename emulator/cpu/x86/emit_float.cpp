@@ -22,11 +22,7 @@ InstId quiet_compare(unsigned bytes) {
 }  // namespace
 
 void Emitter::emit_float(const Step& step) {
-  require_floats(step.pc);
-  const bool reads_singles = step.operation == float_resize ? step.bytes == 8 : step.bytes == 4;
-  if (reads_singles && step.operation != float_to_bits) {
-    for (const Register guest : {step.rs1, step.rs2, step.rs3}) require_boxed(step, guest);
-  }
+  require_operands(step);
   switch (step.operation) {
     case float_add:
       return emit_float_arithmetic(step, Inst::kIdVaddss, Inst::kIdVaddsd);
@@ -38,14 +34,6 @@ void Emitter::emit_float(const Step& step) {
       return emit_float_arithmetic(step, Inst::kIdVdivss, Inst::kIdVdivsd);
     case float_root:
       return emit_float_arithmetic(step, Inst::kIdVsqrtss, Inst::kIdVsqrtsd);
-    case float_multiply_add:
-      return emit_fused_multiply(step, Inst::kIdVfmadd231ss, Inst::kIdVfmadd231sd);
-    case float_multiply_subtract:
-      return emit_fused_multiply(step, Inst::kIdVfmsub231ss, Inst::kIdVfmsub231sd);
-    case float_negated_multiply_subtract:
-      return emit_fused_multiply(step, Inst::kIdVfnmadd231ss, Inst::kIdVfnmadd231sd);
-    case float_negated_multiply_add:
-      return emit_fused_multiply(step, Inst::kIdVfnmsub231ss, Inst::kIdVfnmsub231sd);
     case float_resize:
       return emit_resize(step);
     case float_to_int32:
@@ -80,20 +68,6 @@ void Emitter::emit_float_arithmetic(const Step& step, InstId for_single, InstId 
   a_.emit(by_width(step.bytes, for_single, for_double), result, first,
           step.operation == float_root ? Operand(first) : float_source(step.rs2, step.bytes));
   finish_raw_float(step, result);
-}
-
-void Emitter::emit_fused_multiply(const Step& step, InstId for_single, InstId for_double) {
-  const Xmm addend = float_register(step.rs3, xmm0);
-  if (addend != xmm0) a_.vmovaps(xmm0, addend);
-  a_.emit(by_width(step.bytes, for_single, for_double), xmm0, float_register(step.rs1, xmm1),
-          float_source(step.rs2, step.bytes));
-  // Infinity times zero plus a quiet NaN is invalid on RISC-V, but not on the host.
-  a_.emit(quiet_compare(step.bytes), xmm0, xmm0);
-  a_.jp(exit_before(step));
-  for (const Register guest : {step.rs1, step.rs2, step.rs3}) {
-    (step.bytes == 4 ? at_.raw_singles : at_.raw_doubles).reset(guest);
-  }
-  finish_float(step.rd, xmm0, step.bytes == 4);
 }
 
 void Emitter::emit_resize(const Step& step) {
@@ -156,6 +130,9 @@ void Emitter::emit_from_integer(const Step& step) {
 }
 
 void Emitter::emit_sign_injection(const Step& step) {
+  const bool is_move = step.operation == float_copy_sign && step.rs1 == step.rs2;
+  if (is_move && step.bytes == 8 && at_.raw_doubles[step.rs1])
+    return finish_raw_float(step, float_register(step.rs1, xmm0));
   make_canonical(RegisterSet().set(step.rs1).set(step.rs2));
   const std::uint64_t sign = FloatFormat::of(step.bytes).sign();
   const Xmm first = float_register(step.rs1, xmm0);

@@ -177,6 +177,12 @@ void Emitter::emit_binary(const Step& original, InstId id) {
   if (masks || (is_word && (at_.unextended[step.rs1] || at_.unextended[step.rs2]))) step.bytes = 4;
 
   const Operand first = source(step.rs1, step.bytes), second = second_source(step);
+  if (step.rd == step.rs1 && step.bytes == 8 && first.isMem() && !second.isMem() &&
+      id != Inst::kIdImul) {
+    a_.emit(id, first, second);
+    facts_.integers[step.rd] = {{}, {}, {}, is_word};
+    return;
+  }
   Gp result = sized(destination(step.rd), step.bytes);
   if (second == result && first != result) result = sized(rax, step.bytes);
   if (id == Inst::kIdImul && second.isImm()) {
@@ -199,7 +205,11 @@ void Emitter::emit_shift(const Step& step, InstId by_constant, InstId by_registe
   }
 
   const auto amount = static_cast<std::uint32_t>((*known + step.offset()) % (8U * step.bytes));
-  const Operand value = source(step.rs1, step.bytes);
+  // The upper half is about to be lost, so it need not be filled in.
+  const bool loses_upper_half = step.operation == shift_left && amount >= 32;
+  const Operand value = loses_upper_half && at_.unextended[step.rs1]
+                            ? Operand(destination(step.rs1))
+                            : source(step.rs1, step.bytes);
   if (step.operation == shift_left && amount <= 3 && value.isReg() && value != result) {
     a_.lea(result, ptr(0, value.as<Gp>().r64(), amount));
   } else {

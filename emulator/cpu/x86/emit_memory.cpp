@@ -26,15 +26,19 @@ void Emitter::emit_access(Steps steps) {
   if (step.operation == Operation::load_float || step.operation == Operation::store_float)
     require_floats(step.pc);
   // Code for one window must not change the position, because there may be code for several.
-  if (step.operation == Operation::store_float) make_canonical(RegisterSet().set(step.rs2));
+  if (step.operation == Operation::store_float && at_.unfinished()[step.rs2]) {
+    const Register other = next_raw_store(steps, step.rs2, step.bytes).value_or(step.rs2);
+    make_canonical(RegisterSet().set(step.rs2).set(other));
+  }
   if (step.operation == Operation::store && step.bytes == 8) extend(step.rs2);
 
   const IntegerFacts& base_facts = facts_.integers[step.rs1];
   if (!base_facts.value || !emit_access_at(step, *base_facts.value + step.offset())) {
     const Gp base = source_register(step.rs1, rax);
     const Reach checked = is_store(step.operation) ? base_facts.writable : base_facts.readable;
-    if (checked.holds(reach_of(step)) || joins_groups(step)) {
-      if (!checked.holds(reach_of(step))) check_group(steps, base);
+    const bool is_safe = checked.holds(reach_of(step)) || is_guarded(step);
+    if (is_safe || joins_groups(step)) {
+      if (!is_safe) check_group(steps, base);
       transfer(step, ptr(ram, base, 0, step.immediate));
     } else {
       emit_lone_access(step, base);
@@ -101,6 +105,10 @@ bool Emitter::emit_access_at(const Step& step, Address address) {
     transfer(step, ptr(ram, rax));
   }
   return true;
+}
+
+bool Emitter::is_guarded(const Step& step) const {
+  return at_.fast_loop != nullptr && at_.fast_loop->checked_accesses.contains(step.pc);
 }
 
 bool Emitter::joins_groups(const Step& step) const {
@@ -176,7 +184,7 @@ void Emitter::check_group(Steps steps, const Gp& base) {
     return true;
   };
   const std::vector<Block>& blocks = graph_.blocks();
-  const std::size_t first = block_.value_or(0),
+  const std::size_t first = nodes_[node_.value_or(0)].block,
                     end = std::min(blocks.size(), first + group_lookahead_blocks);
   for (std::size_t next = first + 1; gather(steps) && next < end && !blocks[next].is_entry;
        ++next) {

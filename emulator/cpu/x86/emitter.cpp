@@ -6,6 +6,9 @@ namespace weft::cpu::x86 {
 
 using isa::Operation;
 
+/// A longer loop gains less from its alignment than it costs to run through the padding.
+constexpr std::size_t most_aligned_blocks = 2;
+
 Emitter::Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& space,
                  const FlowGraph& graph, RegionId region, const State& sample)
     : runtime_(runtime),
@@ -14,23 +17,15 @@ Emitter::Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& sp
       region_(region),
       sample_(sample),
       a_(memory),
-      loop_mappings_(allocate_registers(graph)),
-      arrivals_(graph.blocks().size()) {
-  for (std::size_t index = 0; index < arrivals_.size(); ++index) {
-    const Block& block = graph.blocks()[index];
-    Arrival& arrival = arrivals_[index];
-    arrival.label = a_.newLabel();
-    arrival.reached = block.is_entry;
-    if (block.loop) arrival.position.mapping = &loop_mappings_[*block.loop];
-    arrival.position.floats_loaded = arrival.position.mapping->needs_floats;
-  }
+      loop_mappings_(allocate_registers(graph)) {
+  lay_out();
 }
 
 Translation Emitter::emit() {
-  // A block may take the next one with it.
-  for (std::size_t index = 0; index < arrivals_.size(); index = block_.value_or(index) + 1)
-    emit_block(index);
-  block_.reset();
+  // A node may take the next one with it.
+  for (std::size_t index = 0; index < nodes_.size(); index = node_.value_or(index) + 1)
+    emit_node(index);
+  node_.reset();
 
   for (; !deferred_.empty(); deferred_.pop_front()) {
     a_.bind(deferred_.front().label);
@@ -47,14 +42,23 @@ Translation Emitter::emit() {
   return std::move(translation_);
 }
 
-void Emitter::emit_block(std::size_t index) {
-  const Block& block = graph_.blocks()[index];
-  if (block.starts_loop) a_.align(asmjit::AlignMode::kCode, 32);
-  a_.bind(arrivals_[index].label);
-  block_ = index;
-  at_ = arrivals_[index].position;
-  facts_ = arrivals_[index].facts;
-  if (block.is_entry) emit_entry(index);
+void Emitter::emit_node(std::size_t index) {
+  const Node& node = nodes_[index];
+  const Block& block = graph_.blocks()[node.block];
+  const bool is_first_copy = index == first_nodes_[node.block];
+  const bool starts_tight_loop =
+      node.kind == Node::Kind::fast
+          ? node.is_fixed
+          : node.kind == Node::Kind::ordinary && is_first_copy && block.starts_loop &&
+                graph_.loops()[block.loop.value_or(0)].blocks.size() <= most_aligned_blocks;
+  if (starts_tight_loop) a_.align(asmjit::AlignMode::kCode, 32);
+  a_.bind(node.label);
+  node_ = index;
+  at_ = node.position;
+  facts_ = node.facts;
+  if (block.is_entry && is_first_copy) emit_entry(node);
+  if (node.kind == Node::Kind::guard)
+    return emit_guard(*node.guarded, nodes_[ordinary_header(index)].label);
 
   const Step& last = block.steps.back();
   if (emit_plain(block.steps).empty()) return go_to(last.next(), false);
@@ -73,8 +77,8 @@ Emitter::Steps Emitter::emit_plain(Steps steps) {
   return steps;
 }
 
-void Emitter::emit_entry(std::size_t index) {
-  const Block& block = graph_.blocks()[index];
+void Emitter::emit_entry(const Node& node) {
+  const Block& block = graph_.blocks()[node.block];
   const auto publish = [this, &block] {
     translation_.entries.push_back({block.pc(), a_.here(), block.starts_loop});
   };
@@ -91,6 +95,7 @@ std::size_t Emitter::emit_steps(Steps steps) {
   const Step& step = steps.front();
   if (step.operation <= Operation::add_pc) return emit_integer(steps);
   if (emit_quiet_comparison(steps)) return 3;
+  if (is_fused(step.operation)) return emit_fused_multiply(steps);
   if (is_float(step.operation)) {
     emit_float(step);
   } else if (is_atomic(step.operation)) {

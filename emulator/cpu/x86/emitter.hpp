@@ -12,6 +12,7 @@
 #include "cpu/x86/allocation.hpp"
 #include "cpu/x86/assembler.hpp"
 #include "cpu/x86/facts.hpp"
+#include "cpu/x86/fast_loop.hpp"
 #include "cpu/x86/flow_graph.hpp"
 #include "cpu/x86/runtime.hpp"
 
@@ -34,16 +35,26 @@ class Emitter {
   /// is often never needed, and any way out to the interpreter makes it up.
   struct Position {
     const Mapping* mapping = &standard_mapping;
-    std::int64_t uncounted = 0;  ///< Still to be added to the counter.
+    const FastLoop* fast_loop = nullptr;  ///< Whose guard has been passed.
+    std::int64_t uncounted = 0;           ///< Still to be added to the counter.
     bool floats_loaded = false;
     RegisterSet unextended;                ///< Words whose upper half is not filled in.
     RegisterSet raw_singles, raw_doubles;  ///< Results that, if NaNs, are not yet canonical.
+
+    RegisterSet unfinished() const { return unextended | raw_singles | raw_doubles; }
   };
 
-  /// What all the ways into a block have agreed on.
-  struct Arrival {
+  /// A copy of a block, or the guard before a loop, with what all the ways into it have agreed on.
+  struct Node {
+    enum class Kind { ordinary, guard, fast };
+
+    Kind kind = Kind::ordinary;
+    std::size_t block = 0;
+    const FastLoop* guarded = nullptr;
     Label label;
+    bool is_fixed = false;  ///< Its position and facts are set before any way in is seen.
     bool reached = false;
+    RegisterSet deferrable;  ///< Registers that may arrive unfinished.
     Position position;
     Facts facts;
   };
@@ -55,8 +66,8 @@ class Emitter {
   };
 
   // emitter.cpp: blocks, and the operands of instructions.
-  void emit_block(std::size_t index);
-  void emit_entry(std::size_t index);
+  void emit_node(std::size_t index);
+  void emit_entry(const Node& node);
   Steps emit_plain(Steps steps);
   std::size_t emit_steps(Steps steps);
   void emit_csr(const Step& step);
@@ -73,6 +84,16 @@ class Emitter {
   void set_constant(Register guest, std::uint64_t value);
   void extend(Register guest);
 
+  // emit_order.cpp
+  void lay_out();
+  static void prepare_fast_header(Node& node, const FastLoop& loop);
+  std::optional<std::size_t> node_at(Address pc) const;
+  std::size_t ordinary_header(std::size_t guard) const;
+
+  // emit_guard.cpp
+  void emit_guard(const FastLoop& loop, const Label& ordinary);
+  Gp emit_sum(const Linear::Factors& factors);
+
   // emit_control.cpp
   void emit_branch(const Step& step);
   bool emit_as_selection(const Step& branch);
@@ -85,9 +106,9 @@ class Emitter {
   void settle(std::int64_t uncounted);
   void settle_for_check();
   void count_and_check(const Step& step, const std::function<void()>& finish);
-  void catch_up();
-  void remap(const Mapping& mapping, Address pc);
-  const Arrival& arrive(std::size_t block);
+  void catch_up(RegisterSet guests);
+  void remap(const Mapping& mapping, Address pc, RegisterSet deferrable = {});
+  const Node& arrive(std::size_t index);
   void go_to(Address pc, bool checked);
   void leave_for(Address pc, bool checked);
   void link(InstId jump_or_call, Address pc);
@@ -117,6 +138,7 @@ class Emitter {
   bool emit_access_at(const Step& step, Address address);
   void emit_lone_access(const Step& step, const Gp& base);
   void check_group(Steps steps, const Gp& base);
+  bool is_guarded(const Step& step) const;
   bool joins_groups(const Step& step) const;
   std::vector<const Window*> candidate_windows(const Step& step, Access access, bool images) const;
   void jump_if_outside(const Window& window, const Gp& base, Reach reach, const Label& outside);
@@ -127,7 +149,6 @@ class Emitter {
   // emit_float.cpp
   void emit_float(const Step& step);
   void emit_float_arithmetic(const Step& step, InstId for_single, InstId for_double);
-  void emit_fused_multiply(const Step& step, InstId for_single, InstId for_double);
   void emit_resize(const Step& step);
   void emit_to_integer(const Step& step);
   void emit_from_integer(const Step& step);
@@ -137,8 +158,16 @@ class Emitter {
   bool emit_quiet_comparison(Steps steps);
   void emit_bit_move(const Step& step);
 
+  // emit_fused.cpp
+  std::size_t emit_fused_multiply(Steps steps);
+  std::optional<std::size_t> find_partner(Steps steps) const;
+  void emit_fused_pair(const Step& first, const Step& second);
+  Xmm compute_fused(Step step, const Xmm& result);
+  void note_numbers(RegisterSet guests, unsigned bytes);
+
   // float_operands.cpp
   void require_floats(Address pc);
+  void require_operands(const Step& step);
   void require_boxed(const Step& step, Register guest);
   std::optional<Xmm> float_host_of(Register guest) const;
   Operand float_source(Register guest, unsigned bytes = 8) const;
@@ -146,8 +175,9 @@ class Emitter {
   Xmm float_destination(Register guest) const;
   void finish_float(Register guest, const Xmm& value, bool boxed);
   void finish_raw_float(const Step& step, const Xmm& value);
+  std::optional<Register> next_raw_store(Steps steps, Register except, unsigned bytes) const;
   void make_canonical(RegisterSet guests);
-  void make_canonical(const Xmm& first, const Xmm& second, unsigned bytes);
+  void make_canonical(Register first, Register second, unsigned bytes);
 
   const Runtime& runtime_;
   const CodeSpace& space_;
@@ -156,13 +186,15 @@ class Emitter {
   const State& sample_;
   Assembler a_;
   std::vector<Mapping> loop_mappings_;
-  std::vector<Arrival> arrivals_;
+  std::deque<FastLoop> fast_loops_;
+  std::vector<Node> nodes_;               ///< In the order of the code.
+  std::vector<std::size_t> first_nodes_;  ///< By block: its guard, or else its ordinary copy.
   std::deque<Deferred> deferred_;
   std::vector<std::pair<std::uint64_t, Label>> constants_;
   std::optional<Label> mispredicted_return_;
   Translation translation_;
 
-  std::optional<std::size_t> block_;  ///< None while deferred code is emitted.
+  std::optional<std::size_t> node_;  ///< None while deferred code is emitted.
   Position at_;
   Facts facts_;
 };

@@ -33,11 +33,13 @@ struct IntegerFacts {
 
 struct Facts {
   std::array<IntegerFacts, isa::first_float> integers{IntegerFacts{0, {}, {}, true}};
-  RegisterSet boxed;  ///< Floating-point registers that hold a proper single.
+  RegisterSet boxed;    ///< Floating-point registers that hold a proper single.
+  RegisterSet numbers;  ///< Those that hold a double that is not a NaN.
 
   /// Keeps what holds on both of two paths.
   void meet(const Facts& other) {
     boxed &= other.boxed;
+    numbers &= other.numbers;
     for (std::size_t index = 0; index < integers.size(); ++index) {
       IntegerFacts& ours = integers[index];
       const IntegerFacts& theirs = other.integers[index];

@@ -19,6 +19,14 @@ void Emitter::require_floats(Address pc) {
   at_.floats_loaded = true;
 }
 
+void Emitter::require_operands(const Step& step) {
+  using enum isa::Operation;
+  require_floats(step.pc);
+  const bool reads_singles = step.operation == float_resize ? step.bytes == 8 : step.bytes == 4;
+  if (!reads_singles || step.operation == float_to_bits) return;
+  for (const Register guest : {step.rs1, step.rs2, step.rs3}) require_boxed(step, guest);
+}
+
 void Emitter::require_boxed(const Step& step, Register guest) {
   if (guest < isa::first_float || facts_.boxed[guest]) return;
   make_canonical(RegisterSet().set(guest));
@@ -53,16 +61,29 @@ void Emitter::finish_float(Register guest, const Xmm& value, bool boxed) {
     a_.vmovaps(*host, value);
   }
   facts_.boxed[guest] = boxed;
+  facts_.numbers.reset(guest);
   at_.raw_singles.reset(guest);
   at_.raw_doubles.reset(guest);
 }
 
 /// Further arithmetic treats all quiet NaNs alike, so most results are never checked.
 void Emitter::finish_raw_float(const Step& step, const Xmm& value) {
-  const bool in_host = float_host_of(step.rd).has_value();
-  if (!in_host) make_canonical(value, value, step.bytes);
   finish_float(step.rd, value, step.bytes == 4);
-  (step.bytes == 4 ? at_.raw_singles : at_.raw_doubles)[step.rd] = in_host;
+  (step.bytes == 4 ? at_.raw_singles : at_.raw_doubles).set(step.rd);
+}
+
+/// The next raw register that these steps store, other than `except`. A comparison has two
+/// operands, so it can be checked for nothing along with another.
+std::optional<isa::Register> Emitter::next_raw_store(Steps steps, Register except,
+                                                     unsigned bytes) const {
+  RegisterSet raw = bytes == 4 ? at_.raw_singles : at_.raw_doubles;
+  raw.reset(except);
+  for (const Step& step : steps) {
+    if (raw.none()) break;
+    if (step.operation == isa::Operation::store_float && raw[step.rs2]) return step.rs2;
+    raw.reset(step.rd);
+  }
+  return std::nullopt;
 }
 
 void Emitter::make_canonical(RegisterSet guests) {
@@ -71,29 +92,32 @@ void Emitter::make_canonical(RegisterSet guests) {
     const RegisterSet chosen = raw & guests;
     if (chosen.none()) continue;
     raw &= ~chosen;
-    std::vector<Xmm> hosts;
-    for (std::size_t slot = integer_slots; slot < slot_count; ++slot) {
-      if (chosen[at_.mapping->guests[slot]]) hosts.push_back(float_host(slot));
+    std::vector<Register> list;
+    for (Register guest = isa::first_float; guest < isa::register_count; ++guest) {
+      if (chosen[guest]) list.push_back(guest);
     }
-    for (std::size_t index = 0; index < hosts.size(); index += 2) {
-      make_canonical(hosts[index], hosts[std::min(index + 1, hosts.size() - 1)], bytes);
-    }
+    for (std::size_t index = 0; index < list.size(); index += 2)
+      make_canonical(list[index], list[std::min(index + 1, list.size() - 1)], bytes);
   }
 }
 
-/// One comparison finds a NaN in either of two registers.
-void Emitter::make_canonical(const Xmm& first, const Xmm& second, unsigned bytes) {
+/// One comparison finds a NaN in either of two registers. Uses xmm0.
+void Emitter::make_canonical(Register first, Register second, unsigned bytes) {
   const InstId compare = bytes == 4 ? Inst::kIdVucomiss : Inst::kIdVucomisd;
   const std::uint64_t nan =
       isa::FloatFormat::of(bytes).canonical_nan() | (bytes == 4 ? isa::nan_box : 0);
+  if (!float_host_of(first)) std::swap(first, second);
   const Label done = a_.newLabel();
-  a_.emit(compare, first, second);
+  const Xmm left = float_register(first, xmm0);
+  a_.emit(compare, left, first == second ? Operand(left) : float_source(second, bytes));
   a_.jp(defer([=, this] {
-    for (const Xmm& value : {first, second}) {
+    for (const Register guest : {first, second}) {
       const Label is_number = a_.newLabel();
+      const Xmm value = float_register(guest, xmm0);
       a_.emit(compare, value, value);
       a_.short_().jnp(is_number);
       a_.vmovsd(value, constant(nan));
+      finish_float(guest, value, bytes == 4);
       a_.bind(is_number);
     }
     a_.jmp(done);

@@ -13,6 +13,11 @@
 
 namespace weft::cpu::x86 {
 
+constexpr bool is_fused(isa::Operation operation) {
+  return in_range(operation, isa::Operation::float_multiply_add,
+                  isa::Operation::float_negated_multiply_add);
+}
+
 struct Step : isa::Instruction {
   Address pc = 0;
   std::uint32_t encoding = 0, cycles = 0;

@@ -20,8 +20,9 @@ namespace weft::cpu::x86 {
 /// One host register counts both cycles and instructions: the cycles above this many bits, and the
 /// instructions below. It starts negative, and turns positive when the hart's slice of time is up.
 constexpr unsigned instruction_bits = 20;
-/// Leaves room to count the instructions that run between the end of a slice and the next check.
-constexpr std::uint64_t longest_slice = 1 << (instruction_bits - 1);
+/// In cycles. It leaves room to count the instructions that run between the end of a slice and the
+/// next check. The shorter it is, the closer to the end of a window a loop's fast copy can run.
+constexpr std::uint64_t longest_slice = 1 << 16;
 
 struct Continuation {
   std::uintptr_t code;

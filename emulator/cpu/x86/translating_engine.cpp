@@ -1,6 +1,7 @@
 #include "cpu/x86/translating_engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <exception>
@@ -10,6 +11,8 @@
 #include "cpu/x86/emitter.hpp"
 #include "cpu/x86/footprints.hpp"
 #include "cpu/x86/runtime.hpp"
+#include "isa/bits.hpp"
+#include "isa/ieee754.hpp"
 
 namespace weft::cpu::x86 {
 namespace {
@@ -46,6 +49,20 @@ class LargeStack {
   boost::context::protected_fixedsize_stack allocator_{1 << 20};
   boost::context::stack_context stack_ = allocator_.allocate();
 };
+
+/// Does the work that translated code has put off.
+void finish_registers(State& state) {
+  constexpr isa::FloatFormat format = isa::FloatFormat::of(8);
+  for (std::uint32_t& left = state.native.unextended; left != 0; left &= left - 1) {
+    std::uint64_t& value = state.registers[static_cast<unsigned>(std::countr_zero(left))];
+    value = isa::sign_extend(value, 32);
+  }
+  for (std::uint32_t& left = state.native.raw_doubles; left != 0; left &= left - 1) {
+    std::uint64_t& value =
+        state.registers[isa::first_float + static_cast<unsigned>(std::countr_zero(left))];
+    if ((value & ~format.sign()) > format.infinity()) value = format.canonical_nan();
+  }
+}
 
 class TranslatingEngine final : public Engine {
  public:
@@ -84,6 +101,7 @@ class TranslatingEngine final : public Engine {
     Run& run = *static_cast<Run*>(state.native.run);
     state.cycle += static_cast<std::uint64_t>(counter >> instruction_bits);
     state.instructions += static_cast<std::uint64_t>(counter & ((1 << instruction_bits) - 1));
+    if ((state.native.unextended | state.native.raw_doubles) != 0) finish_registers(state);
     std::uintptr_t code = engine.runtime_.leave;
     try {
       code = work(engine, run);

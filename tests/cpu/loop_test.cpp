@@ -1,0 +1,143 @@
+// Random loops, whose pointers march out of their windows, give the same on both engines as step
+// by step. The translator checks their addresses and NaNs outside the loop.
+#include <fmt/format.h>
+
+#include <cstring>
+#include <vector>
+
+#include "generator.hpp"
+#include "rig.hpp"
+#include "support/catch.hpp"
+
+namespace weft::cpu::test {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+constexpr std::size_t loop_ram = 0x80000;
+constexpr Address read_only_begin = 0x60000, read_only_end = 0x61000;
+/// The generator leaves these alone.
+constexpr std::uint32_t first_pointer = 3, second_pointer = 4;
+
+constexpr std::uint32_t add_immediate(std::uint32_t rd, std::uint32_t rs1, std::uint64_t value) {
+  return 0x13 | rd << 7 | rs1 << 15 | static_cast<std::uint32_t>(value << 20);
+}
+
+/// A load or store through a pointer, or through an address that is computed from one.
+void append_access(Words& words, Generator& generate) {
+  const isa::Definition& definition = generate.definition(
+      [](const isa::Definition& row) { return is_load(row.operation) || is_store(row.operation); });
+  std::uint32_t base = generate.one_in(2) ? first_pointer : second_pointer;
+  if (const std::uint32_t sum = generate.any_register(); sum != 0 && generate.one_in(3)) {
+    const std::uint32_t shift_left = 0x1013 | sum << 7 | base << 15 | 1 << 20;
+    const std::uint32_t subtract = 0x40000033 | sum << 7 | sum << 15 | first_pointer << 20;
+    words.insert(words.end(), {shift_left, subtract});
+    base = sum;
+  }
+  words.push_back(with_address(generate.encode(definition), definition.operation, base,
+                               generate.below(64) - 32));
+}
+
+Words random_body(Generator& generate) {
+  using isa::Operation;
+  const bool floats = !generate.one_in(3), mostly_fused = generate.one_in(2);
+  Words words;
+  for (auto left = generate.pick({2, 4, 8, 20}); left > 0; --left) {
+    if (generate.one_in(3)) {
+      append_access(words, generate);
+    } else if (generate.one_in(5)) {
+      const std::uint32_t pointer = generate.one_in(2) ? first_pointer : second_pointer;
+      const std::uint64_t stride = generate.pick({1, 8, 16});
+      words.push_back(add_immediate(pointer, pointer, generate.one_in(3) ? -stride : stride));
+    } else {
+      words.push_back(generate.encode(generate.definition([&](const isa::Definition& row) {
+        if (is_branch(row.operation) || is_integer(row.operation))
+          return !floats || generate.one_in(4);
+        const bool is_arithmetic = in_range(
+            row.operation, mostly_fused ? Operation::float_multiply_add : Operation::float_add,
+            Operation::float_negated_multiply_add);
+        return floats && is_float(row.operation) && (row.bytes == 8 || generate.one_in(10)) &&
+               (is_arithmetic || generate.one_in(mostly_fused ? 20 : 4));
+      })));
+      // A fixed rounding mode would have the loop call the interpreter.
+      if (is_rounded(isa::decode(words.back()).operation)) words.back() |= 7 << 12;
+    }
+  }
+  return words;
+}
+
+/// An endless loop. Its branches go forward, back to its start or, seldom, anywhere in it.
+Bytes random_loop(Generator& generate) {
+  generate.choose_registers();
+  Words words = random_body(generate);
+  const auto size = static_cast<std::uint32_t>(words.size());
+  for (std::uint32_t index = 0; index < size; ++index) {
+    if (!is_branch(isa::decode(words[index]).operation)) continue;
+    std::uint32_t target = index + 1 + generate.below(std::min(size - index, 4U));
+    if (generate.one_in(4)) target = generate.one_in(2) ? 0 : generate.below(size + 1);
+    words[index] |= branch_offset(4 * (target - index));
+  }
+  constexpr std::uint32_t branch_always = 0x63;
+  words.push_back(branch_always | branch_offset(-4 * size));
+  Bytes image(4096);
+  std::memcpy(image.data(), words.data(), 4 * words.size());
+  return image;
+}
+
+void prepare_for_loop(Rig& rig, Generator& generate) {
+  State& state = rig.hart.state();
+  const bool tame = generate.one_in(2);
+  for (unsigned index = 1; index < 32; ++index) {
+    state.registers[index] = tame ? generate.below(100) : generate.integer();
+    state.registers[32 + index] =
+        tame ? std::bit_cast<std::uint64_t>(generate.below(2000) / 1000.0) : generate.floating(8);
+  }
+  const Address edge = generate.pick({Rig::image_offset + 4096, read_only_begin, loop_ram});
+  const Address distance = generate.below(generate.pick({100, 10'000, 100'000}));
+  state.registers[first_pointer] = edge < read_only_begin ? edge + distance : edge - distance;
+  state.registers[second_pointer] = generate.one_in(2) ? state.registers[first_pointer] : 0x40000;
+  state.mstatus = isa::status::fs;
+  state.privilege = Privilege::user;
+  for (unsigned entry = 0; const Address top : {read_only_begin, read_only_end, loop_ram}) {
+    state.pmp.set_address(entry, top / 4);
+    state.pmp.set_config(entry++, top == read_only_end ? 0x09 : 0x0f);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("the engines agree on loops, to the cycle") {
+  Generator values(first_seed());
+  Bytes contents(loop_ram);
+  for (std::size_t offset = 0; offset < loop_ram; offset += 8) {
+    const std::uint64_t value = values.one_in(500)
+                                    ? values.floating(8)
+                                    : std::bit_cast<std::uint64_t>(values.below(2000) / 1000.0);
+    std::memcpy(&contents[offset], &value, 8);
+  }
+
+  for (std::uint64_t seed = first_seed(); seed < first_seed() + 1000; ++seed) {
+    CAPTURE(seed);
+    Generator program(seed);
+    const Bytes image = random_loop(program);
+    const auto hot_after = static_cast<std::uint8_t>(program.pick({0, 12}));
+    const auto run = [&](EngineKind kind, bool by_steps) {
+      Generator generate(~seed);
+      const auto engine = make_engine(kind, {}, hot_after);
+      Rig rig(*engine, image, loop_ram);
+      rig.memory = contents;
+      prepare_for_loop(rig, generate);
+      rig.quantum = generate.pick({50, 1000, 100'000});
+      rig.while_waiting = [&] {
+        if (rig.hart.cycle() >= std::min<std::uint64_t>(100 * rig.quantum, 100'000))
+          rig.hart.stop();
+      };
+      return rig.outcome(by_steps);
+    };
+    const Outcome expected = run(EngineKind::interpreter, true);
+    require_same(run(EngineKind::interpreter, false), expected);
+    require_same(run(EngineKind::jit, false), expected);
+  }
+}
+
+}  // namespace weft::cpu::test
