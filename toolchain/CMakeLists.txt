@@ -63,7 +63,7 @@ machine_mode_program(kernel 0x1000 0x7000 0x100 0x1000 3072 messaging/basics.cpp
 # Linux's calls have to fit beside the code that moves messages.
 set(linux_calls areas.cpp files.cpp heap.cpp mappings.cpp process.cpp signals.cpp timers.cpp waits.cpp)
 list(TRANSFORM linux_calls PREPEND kernel/)
-set_source_files_properties(${linux_calls} PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(${linux_calls} PROPERTIES COMPILE_OPTIONS "-Os")
 machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 2048 ${matching})
 
 # What the drivers link into a user's own bare program, kernel or firmware.

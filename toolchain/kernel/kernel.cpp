@@ -4,6 +4,7 @@
 #include <asm/errno.h>
 #include <asm/unistd.h>
 
+#include <initializer_list>
 #include <utility>
 
 #include "kernel/clocks.hpp"
@@ -32,15 +33,26 @@ long refuse_missing_call(long number) {
   return -ENOSYS;
 }
 
+using Group = Result (*)(long number, const std::uint64_t* a);
+
+/// Linux numbers its calls by subject, so this nearly always saves asking the other groups.
+Group likeliest_group(long number) {
+  if (number < __NR_exit) return file_call;
+  if (number >= __NR_brk && number <= __NR_madvise) return memory_call;
+  return number == __NR_clock_gettime ? clock_call : process_call;
+}
+
+[[gnu::noinline]] long ask_all_groups(long number, Frame& frame) {
+  for (const Group group : {clock_call, wait_call, timer_call, memory_call, file_call, process_call}) {
+    if (const Result result = group(number, frame.a)) return *result;
+  }
+  const Result result = signal_call(number, frame);
+  return result ? *result : refuse_missing_call(number);
+}
+
 [[gnu::noinline]] void serve_linux_call(long number, Frame& frame) {
-  Result result = memory_call(number, frame.a);
-  if (!result) result = process_call(number, frame.a);
-  if (!result) result = clock_call(number, frame.a);
-  if (!result) result = file_call(number, frame.a);
-  if (!result) result = signal_call(number, frame);
-  if (!result) result = wait_call(number, frame.a);
-  if (!result) result = timer_call(number, frame.a);
-  finish_call(result ? *result : refuse_missing_call(number), frame);
+  const Result result = likeliest_group(number)(number, frame.a);
+  finish_call(result ? *result : ask_all_groups(number, frame), frame);
 }
 
 void serve_timer(Frame& frame) {

@@ -65,13 +65,13 @@ struct Layout {
 };
 extern Layout layout;
 
-inline bool lies_within(Address begin, Address address, std::uint64_t bytes) {
+[[gnu::always_inline]] inline bool lies_within(Address begin, Address address, std::uint64_t bytes) {
   return bytes == 0 || (address >= begin && address <= layout.end && bytes <= layout.end - address);
 }
-inline bool readable(Address address, std::uint64_t bytes) {
+[[gnu::always_inline]] inline bool readable(Address address, std::uint64_t bytes) {
   return lies_within(layout.code, address, bytes);
 }
-inline bool writable(Address address, std::uint64_t bytes) {
+[[gnu::always_inline]] inline bool writable(Address address, std::uint64_t bytes) {
   return lies_within(layout.data, address, bytes);
 }
 
