@@ -43,7 +43,8 @@ Group likeliest_group(long number) {
 }
 
 [[gnu::noinline]] long ask_all_groups(long number, Frame& frame) {
-  for (const Group group : {clock_call, wait_call, timer_call, memory_call, file_call, process_call}) {
+  for (const Group group :
+       {clock_call, wait_call, timer_call, memory_call, file_call, process_call}) {
     if (const Result result = group(number, frame.a)) return *result;
   }
   const Result result = signal_call(number, frame);

@@ -65,7 +65,8 @@ struct Layout {
 };
 extern Layout layout;
 
-[[gnu::always_inline]] inline bool lies_within(Address begin, Address address, std::uint64_t bytes) {
+[[gnu::always_inline]] inline bool lies_within(Address begin, Address address,
+                                               std::uint64_t bytes) {
   return bytes == 0 || (address >= begin && address <= layout.end && bytes <= layout.end - address);
 }
 [[gnu::always_inline]] inline bool readable(Address address, std::uint64_t bytes) {
