@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 #include <vector>
 
 #include "host/call_error.hpp"
@@ -71,10 +70,10 @@ auto Mappings::isolate(std::uint64_t address, std::uint64_t bytes) {
 }
 
 bool Mappings::takes_stores_to(const Inode& inode) const {
-  return !inode.shared_mappings.empty() &&
-         std::ranges::any_of(by_address_ | std::views::values, [&](const Mapping& mapping) {
-           return mapping.inode.get() == &inode && mapping.kind == WEFT_MAP_SHARED_FOR_STORES;
-         });
+  return !inode.shared_mappings.empty() && std::ranges::any_of(by_address_, [&](const auto& entry) {
+    const Mapping& mapping = entry.second;
+    return mapping.inode.get() == &inode && mapping.kind == WEFT_MAP_SHARED_FOR_STORES;
+  });
 }
 
 // A store to one copy would not show in the other.

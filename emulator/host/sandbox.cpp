@@ -53,8 +53,9 @@ Path moved(const Path& path, const Path& from, Path to) {
   return to;
 }
 
+// Libraries look for /tmp, and what they find must not depend on whether the run is in it.
 Sandbox::Sandbox(const Path& working_directory, const std::vector<Path>& others)
-    : ways_in_{"/", "/dev"} {
+    : ways_in_{"/", "/dev", "/tmp"} {
   add_root(working_directory);
   for (const Path& directory : others) add_root(directory);
   name_working_directory(others);
