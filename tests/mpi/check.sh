@@ -101,6 +101,12 @@ matching() {
   weft run -t mesh:3x3 --set network.routing=valiant --set messaging.memory=64KiB ./guest 150 4
 }
 
+flood() {
+  build_guest flood.c
+  everywhere 16 --set messaging.memory=256KiB ./guest
+  run 200 --set node.memory=4MiB ./guest
+}
+
 growth() {
   build_guest growth.c
   everywhere 2 ./guest
@@ -115,7 +121,7 @@ large_data() {
   build_guest large_data.c
   run 9 --set node.memory=4MiB ./guest 330000
   run 67 --set node.memory=4MiB ./guest 330000
-  run 700 --set node.memory=4MiB ./guest 330000
+  run 350 --set node.memory=2MiB ./guest 170000
 }
 
 endings() {

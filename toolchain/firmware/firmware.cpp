@@ -88,7 +88,7 @@ extern "C" [[noreturn]] void run_firmware() {
   Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
   serve_program(queue, pool,
                 weft_read(WEFT_TRANSPORT) == WEFT_NO_TRANSPORT
-                    ? static_cast<Driver&>(pool.make<DmaDriver>(pool))
+                    ? static_cast<Driver&>(pool.make<DmaDriver>(pool, longest_fragment()))
                     : pool.make<transport::Transport>(pool));
 }
 

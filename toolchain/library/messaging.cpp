@@ -24,6 +24,7 @@ struct State {
   std::uint64_t also_awaited;       ///< Conditions, besides messages, that end a wait.
   std::uint32_t news_seen;          ///< Of the queue's `news`.
   std::int32_t node, nodes;
+  std::size_t longest_fragment;
   unsigned windows;  ///< The driver's, or 0 until the firmware has said.
 } state;
 
@@ -42,6 +43,7 @@ void start_coprocessor(char* memory, std::size_t bytes) {
 [[gnu::constructor(101)]] void start() {
   state.node = static_cast<std::int32_t>(weft_read(WEFT_NODE));
   state.nodes = static_cast<std::int32_t>(weft_read(WEFT_NODES));
+  state.longest_fragment = longest_fragment();
   const std::size_t bytes = weft_read(WEFT_MESSAGE_MEMORY);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED && errno == ENOSYS)
@@ -56,7 +58,7 @@ void start_coprocessor(char* memory, std::size_t bytes) {
     state.transport = &library::start_transport(pool);
   Driver& driver = state.transport != nullptr  ? *state.transport
                    : design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
-                                               : pool.make<DmaDriver>(pool);
+                                               : pool.make<DmaDriver>(pool, state.longest_fragment);
   state.matcher = &pool.make<Matcher>(pool, driver, alerts, nullptr);
   state.windows = driver.windows();
 }
@@ -178,8 +180,11 @@ bool has_multicast() {
   return can_multicast(state.windows);
 }
 
+std::size_t longest_short_multicast() { return state.longest_fragment; }
+
 bool multicast_pays(std::size_t bytes, int nodes) {
-  return nodes >= 4 && bytes >= 1024 && has_multicast();
+  // Measured: from these lengths on, it is the quicker on every interface and preset.
+  return nodes >= 3 && bytes >= (nodes == 3 ? 4096 : 1024) && has_multicast();
 }
 
 bool receives_while_computing() {

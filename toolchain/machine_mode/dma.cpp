@@ -7,17 +7,10 @@
 namespace weft::machine_mode {
 namespace {
 
-using messaging::dma_buffer_bytes;
 using messaging::Inbox;
 
 /// With this many, a message seldom has to wait for a buffer.
 constexpr std::uint32_t spare_buffers = 2;
-
-/// After each buffer comes a word that the engine leaves alone, for lists.
-constexpr std::size_t buffer_step = dma_buffer_bytes + 8;
-std::uint64_t& link_of(std::uint64_t buffer) {
-  return *reinterpret_cast<std::uint64_t*>(buffer + dma_buffer_bytes);
-}
 
 std::uint64_t without_flags(std::uint64_t completion) {
   return completion & ~std::uint64_t{WEFT_DMA_COMPLETION_FLAGS};
@@ -31,7 +24,8 @@ void Dma::attach(Inbox& inbox) {
   unused_end_ = buffers_end_ = reinterpret_cast<std::uint64_t>(inbox.buffers_end);
   inbox.queue_depth = static_cast<std::uint32_t>(weft_read(WEFT_DMA_QUEUE_DEPTH));
   inbox.windows = static_cast<std::uint32_t>(weft_read(WEFT_DMA_WINDOWS));
-  weft_write(WEFT_DMA_BUFFER_BYTES, dma_buffer_bytes);
+  buffer_bytes_ = inbox.buffer_bytes;
+  weft_write(WEFT_DMA_BUFFER_BYTES, buffer_bytes_);
   resume();
 }
 
@@ -112,7 +106,8 @@ void Dma::deliver_those_set_aside() {
 }
 
 bool Dma::is_buffer(std::uint64_t address) const {
-  return address >= unused_end_ && address <= buffers_end_ - buffer_step;
+  return address >= unused_end_ && address < buffers_end_ &&
+         buffers_end_ - address >= buffer_step();
 }
 
 void Dma::recycle() {
@@ -140,8 +135,8 @@ void Dma::discard_deliveries() {
 }
 
 bool Dma::give_new_buffer() {
-  if (unused_end_ - buffers_begin_ < buffer_step) return false;
-  give(unused_end_ -= buffer_step);
+  if (unused_end_ - buffers_begin_ < buffer_step()) return false;
+  give(unused_end_ -= buffer_step());
   return true;
 }
 

@@ -37,6 +37,11 @@ class Dma {
   void set_aside(std::uint64_t completion);
   void deliver_those_set_aside();
   bool has_set_aside() const { return (first_aside_ | windows_aside_) != 0; }
+  /// After each buffer comes a word that the engine leaves alone, for lists.
+  std::uint64_t buffer_step() const { return buffer_bytes_ + 8; }
+  std::uint64_t& link_of(std::uint64_t buffer) const {
+    return *reinterpret_cast<std::uint64_t*>(buffer + buffer_bytes_);
+  }
   bool is_buffer(std::uint64_t address) const;
   void recycle();
   bool give_new_buffer();
@@ -46,7 +51,7 @@ class Dma {
 
   // The program can write to the inbox, so all that is trusted is here.
   messaging::Inbox* inbox_ = nullptr;
-  std::uint64_t buffers_begin_ = 0, unused_end_ = 0, buffers_end_ = 0;
+  std::uint64_t buffers_begin_ = 0, unused_end_ = 0, buffers_end_ = 0, buffer_bytes_ = 0;
   std::uint64_t interest_ = 0;
   /// What has arrived while the ring was full: a list of buffers, and a bit for each window. Taking
   /// it in keeps a node that computes from holding up the network.

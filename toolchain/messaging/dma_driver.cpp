@@ -2,7 +2,9 @@
 
 namespace weft::messaging {
 
-DmaDriver::DmaDriver(Pool& pool) : pool_(pool), inbox_(pool.buffers_begin(), pool.buffers_end()) {
+DmaDriver::DmaDriver(Pool& pool, std::size_t longest_data)
+    : pool_(pool),
+      inbox_(pool.buffers_begin(), pool.buffers_end(), dma_buffer_bytes(longest_data)) {
   dma_port::attach(inbox_);
   windows_ = Windows(inbox_.windows);
 }

@@ -9,7 +9,8 @@ namespace weft::messaging {
 /// Active messages over the DMA engine.
 class DmaDriver final : public Driver {
  public:
-  explicit DmaDriver(Pool& pool);
+  /// No message that arrives will have more data than `longest_data`.
+  DmaDriver(Pool& pool, std::size_t longest_data);
 
   void send(std::uint64_t destination, const void* header, const void* data,
             std::size_t bytes) override;

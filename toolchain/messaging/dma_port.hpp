@@ -9,16 +9,20 @@
 
 namespace weft::messaging {
 
-/// An arrival word and a message.
-inline constexpr std::size_t dma_buffer_bytes = 8 + header_bytes + fragment_bytes;
+/// A buffer holds an arrival word and a message.
+constexpr std::uint32_t dma_buffer_bytes(std::size_t data_bytes) {
+  return static_cast<std::uint32_t>(8 + header_bytes + data_bytes);
+}
 
 /// What the machine-mode side and the driver share. Counts wrap round.
 struct Inbox {
   static constexpr std::uint32_t capacity = 32;
 
-  Inbox(char* begin, char* end) : buffers_begin(begin), buffers_end(end) {}
+  Inbox(char* begin, char* end, std::uint32_t bytes)
+      : buffers_begin(begin), buffers_end(end), buffer_bytes(bytes) {}
 
   char *buffers_begin, *buffers_end;  ///< Where the engine's buffers come from.
+  std::uint32_t buffer_bytes;
 
   // Written by the machine-mode side.
   std::uint32_t queue_depth = 0, windows = 0;

@@ -86,6 +86,7 @@ class FifoDriver final : public Driver {
   std::size_t data_words_;      ///< In a packet, after its leading word.
   std::uint64_t room_[2] = {};  ///< Packets that each lane's FIFO is sure to take.
   std::uint32_t serial_ = 0;
+  const Stream* addressed_ = nullptr;  ///< The one whose group the interface still has.
 
   /// A message goes out as a copy of its first packets, and then the rest of its data.
   Stream message_{};

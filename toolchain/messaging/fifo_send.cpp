@@ -38,6 +38,7 @@ inline bool FifoDriver::has_room(Lane lane) {
 
 void FifoDriver::send(std::uint64_t destination, const void* header, const void* data,
                       std::size_t bytes) {
+  addressed_ = nullptr;
   const std::size_t length = header_bytes + bytes, words = words_for(length);
   if (words > data_words_ || is_multicast(destination) || !has_room(requests)) {
     return send_packets(destination, static_cast<const Word*>(header),
@@ -119,6 +120,7 @@ void FifoDriver::put(Request& request) {
 
 void FifoDriver::start_put() {
   const Request& request = *puts_.front();
+  addressed_ = nullptr;
   put_.destination = static_cast<std::uint32_t>(request.peer) | WEFT_UNCOUNTED;
   put_.lead = request.remote << fifo::window_shift;
   put_.next = static_cast<const Word*>(request.data);
@@ -141,7 +143,8 @@ bool FifoDriver::push_puts() {
 
 bool FifoDriver::push(Stream& stream, Lane lane) {
   if (!has_room(lane)) return false;
-  if ((stream.destination & WEFT_KIND_MASK) == WEFT_TO_GROUP) {
+  const bool knows_group = std::exchange(addressed_, &stream) == &stream;
+  if ((stream.destination & WEFT_KIND_MASK) == WEFT_TO_GROUP && !knows_group) {
     for (const std::int32_t node : stream.group)
       port(WEFT_FIFO_GROUP) = static_cast<std::uint32_t>(node);
   }

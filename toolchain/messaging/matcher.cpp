@@ -3,13 +3,6 @@
 namespace weft::messaging {
 namespace {
 
-std::uint32_t allowance(const Pool& pool) {
-  // On a very large machine, nodes count on not being flooded by all the others at once.
-  constexpr std::size_t floor = 16;
-  const std::size_t share = pool.sure_units() / weft_read(WEFT_NODES);
-  return static_cast<std::uint32_t>(share < floor ? floor : share);
-}
-
 std::size_t eager_below() {
   switch (weft_read(WEFT_PROTOCOL)) {
     case WEFT_BY_SIZE:
@@ -29,9 +22,15 @@ Matcher::Matcher(Pool& pool, Driver& driver, Alerts& alerts, Publish publish)
       alerts_(alerts),
       publish_(publish),
       eager_below_(eager_below()),
-      hold_below_(weft_read(WEFT_PROTOCOL) == WEFT_RENDEZVOUS ? fragment_bytes + 1 : 0),
-      peers_(pool, allowance(pool)) {
+      peers_(pool, allowance()) {
   driver.set_handlers(*this);
+  if (weft_read(WEFT_PROTOCOL) == WEFT_RENDEZVOUS) {
+    hold_below_ = fragment_bytes + 1;
+  } else if (peers_.allowance() < useful_allowance) {
+    hold_below_ = least(eager_below_, fragment_bytes + 1);
+  }
+  constexpr std::size_t for_each_peer = sizeof(Peer) + sizeof(Overflow) + 2 * Pool::unit;
+  pool.keep_room_for(weft_read(WEFT_NODES) * (peers_.allowance() * Pool::unit + for_each_peer));
 }
 
 void Matcher::post(Request& request) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "messaging/active_messages.hpp"
+#include "messaging/allowance.hpp"
 #include "messaging/ledger.hpp"
 #include "messaging/match_queue.hpp"
 #include "messaging/overflow.hpp"
@@ -139,15 +140,11 @@ class Matcher final : private Handlers {
     finish(request, request.length > request.bytes ? Outcome::truncated : Outcome::ok);
   }
 
-  /// The credit that a fragment takes.
-  static constexpr unsigned cost(std::size_t bytes) { return Pool::units(sizeof(Arrival) + bytes); }
-  static constexpr unsigned offer_cost = 1;
-
   Pool& pool_;
   Driver& driver_;
   Alerts& alerts_;
   Publish publish_;
-  std::size_t eager_below_, hold_below_;
+  std::size_t eager_below_, hold_below_ = 0;
   unsigned held_sends_ = 0;
   bool news_ = false, has_backlog_ = false;
   Peers peers_;

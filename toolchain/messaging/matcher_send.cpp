@@ -21,7 +21,7 @@ inline void Matcher::transmit(Peer& peer, Envelope envelope, const void* data, s
 }
 
 [[gnu::noinline]] void Matcher::transmit(Peer& peer, Envelope envelope, const Transfer& transfer) {
-  static_assert(sizeof transfer <= copied_bytes && cost(sizeof transfer) == offer_cost);
+  static_assert(sizeof transfer <= copied_bytes);
   transmit(peer, envelope, &transfer, sizeof transfer);
 }
 
@@ -103,7 +103,7 @@ void Matcher::finish_when_gone(Request& request) {
   has_backlog_ = true;
 }
 
-// Lets the sender of a short message carry on under the rendezvous protocol, by keeping a copy.
+// Lets the sender of a short message carry on though it cannot go eagerly, by keeping a copy.
 Request& Matcher::hold_if_short(Request& request) {
   static_assert(sizeof(Request) + fragment_bytes <= Pool::largest_block);
   if (request.bytes >= hold_below_ || request.operation != Operation::send ||

@@ -51,6 +51,8 @@ void serve_after_exit();
 
 /// Whether the multicast operations are to be had.
 bool has_multicast();
+/// The most bytes in an Operation::multicast.
+std::size_t longest_short_multicast();
 /// Whether a long multicast would get these bytes to so many nodes sooner than a tree of messages,
 /// though it has to hear first that all are ready.
 bool multicast_pays(std::size_t bytes, int nodes);

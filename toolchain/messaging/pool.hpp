@@ -54,6 +54,12 @@ class Pool {
     return carve(bytes);
   }
 
+  /// Cuts that quarter, to no less than a sixteenth, where it would not leave this many bytes.
+  void keep_room_for(std::size_t bytes) {
+    const auto left = static_cast<std::size_t>(end_ - next_);
+    if (bytes + spare_ > left) spare_ = bytes + spare_ / 4 > left ? spare_ / 4 : left - bytes;
+  }
+
   template <class T, class... Arguments>
   T& make(Arguments&&... arguments) {
     return *new (carve(sizeof(T))) T(std::forward<Arguments>(arguments)...);

@@ -25,7 +25,7 @@ enum class Operation : std::uint8_t {
   claim,            ///< A probe that also takes the message out of matching, and sets `handle`.
   cancel,  ///< Done at once. Tries to withdraw the request in `handle`, which will be done too.
 
-  /// Up to `fragment_bytes` for the receives of many nodes, copied by the routers. It has no place
+  /// A short message for the receives of many nodes, copied by the routers. It has no place
   /// in the order of messages and no flow control: give it a tag that no other multicast under way
   /// has, and pace the senders.
   multicast,

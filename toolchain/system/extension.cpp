@@ -27,7 +27,10 @@ class Extension final : public Driver, private Handlers {
   using TakeMessage = void (*)(int, const void*, std::size_t);
 
   Extension(Pool& pool, TakeRequest take_request, TakeMessage take_message)
-      : pool_(pool), dma_(pool), take_request_(take_request), take_message_(take_message) {
+      : pool_(pool),
+        dma_(pool, fragment_bytes),
+        take_request_(take_request),
+        take_message_(take_message) {
     dma_.set_handlers(*this);
   }
 

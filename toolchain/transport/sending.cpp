@@ -66,8 +66,10 @@ void Transport::send(std::uint64_t destination, const void* header, const void* 
 }
 
 bool Transport::is_crowded(const Association& association) const {
+  // Chunks that wait only for a busy peer to take those before are no reason to keep others back.
+  const bool is_flowing = !association.unacknowledged.empty();
   return !association.abandoned &&
-         (association.chunks > most_queued_chunks || sending_units_ > most_units_);
+         ((is_flowing && association.chunks > most_queued_chunks) || sending_units_ > most_units_);
 }
 
 bool Transport::update_fullness() {

@@ -1,4 +1,6 @@
 /* Rank 1 computes. No non-blocking call of rank 0's may wait for it, nor a flush of rank 2. */
+#include <weft/hardware.h>
+
 #include "report.h"
 
 enum { CALLS = 100, MOST_INTS = 1000 };
@@ -18,6 +20,9 @@ static void begin(void) {
 static void check_prompt(void) { CHECK(MPI_Wtime() - began < busy_seconds / 2); }
 
 static void sends(int ints) {
+  /* What follows is stuck once the messages fill a FIFO, or a transport's memory. */
+  const int overtakes =
+      weft_read(WEFT_DESIGN) != WEFT_USER_LEVEL && (ints == 1 || weft_read(WEFT_TRANSPORT) == 0);
   MPI_Request requests[CALLS];
   int done;
   begin();
@@ -25,6 +30,8 @@ static void sends(int ints) {
     MPI_Isend(data, ints, MPI_INT, 1, i, WORLD, &requests[i]);
     MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
   }
+  if (rank == 0 && overtakes) MPI_Ssend(NULL, 0, MPI_INT, 2, 0, WORLD);
+  if (rank == 2 && overtakes) MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
   if (rank == 0) check_prompt();
   if (rank == 0) MPI_Waitall(CALLS, requests, MPI_STATUSES_IGNORE);
   for (int i = 0; i < CALLS && rank == 1; i++)

@@ -1,5 +1,4 @@
 // Barrier and broadcast.
-#include "messaging/active_messages.hpp"
 #include "mpi/collective/algorithms.hpp"
 #include "mpi/collective/tree.hpp"
 
@@ -109,7 +108,7 @@ Task broadcast(const Team& team, void* data, std::size_t bytes, int root) {
 }
 
 Task release(const Team& team, void* data, std::size_t bytes, int root) {
-  if (bytes > messaging::fragment_bytes) return broadcast(team, data, bytes, root);
+  if (bytes > messaging::longest_short_multicast()) return broadcast(team, data, bytes, root);
   if (team.size() >= fewest_for_multicast && messaging::has_multicast())
     return by_short_multicast(team, data, bytes, root);
   return down_tree(team, data, bytes, root);
