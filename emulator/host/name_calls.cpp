@@ -55,8 +55,10 @@ std::shared_ptr<OpenFile> open_path(const FileCall& call) {
   // `tmpfile` heeds no TMPDIR. Its file can never be given a name, so it leads nowhere.
   if (has(nameless | exclusive) && path == "/tmp") return open_nameless(call.disk, flags);
 
-  const Place place = call.sandbox.find_file(call.base(call.small_argument(0), path), path,
-                                             !has(no_follow) && !has(create | exclusive));
+  const Path& base = call.base(call.small_argument(0), path);
+  const bool follows = !has(no_follow) && !has(create | exclusive);
+  const Place place = has(create) ? call.sandbox.find_to_create(base, path, follows)
+                                  : call.sandbox.find_file(base, path, follows);
   if (place.device) return open_special(call, *place.device, flags);
   if ((flags & (access_mask | create | open_flag::truncate)) != 0) call.before_change();
   const auto before = status_if_any(place.path);
@@ -79,11 +81,11 @@ void note_made(const FileCall& call, const Path& name, std::uint32_t permissions
 }
 
 void make_directory(const FileCall& call) {
-  const std::string_view path = call.text(0);
+  const std::string_view path = without_last_slashes(call.text(0));
   // `mkdir -p` tries each directory on the way.
-  if (status_if_any(
-          call.sandbox.find_to_look(call.base(call.small_argument(0), path), path, false).path))
-    throw CallError{EEXIST};
+  const Place there =
+      call.sandbox.find_to_look(call.base(call.small_argument(0), path), path, false);
+  if (there.device || status_if_any(there.path)) throw CallError{EEXIST};
   const Place name = name_to_change(call, call.small_argument(0), path);
   const std::int64_t asked = call.argument(2) & ~(S_ISUID | S_ISGID);
   checked(mkdir(name.spelling().c_str(), host_permissions(call, asked)));
@@ -104,16 +106,15 @@ void change_name(const FileCall& call) {
   if ((flags & ~unsigned{RENAME_NOREPLACE | RENAME_EXCHANGE}) != 0) throw CallError{EINVAL};
   const Place from = name_to_change(call, call.small_argument(0), call.text(0)),
               to = name_to_change(call, call.small_argument(2), call.text(1));
-  const struct stat source = status_of({from.path});
-  const auto target = status_if_any(to.path);
+  const auto source = status_if_any(from.path), target = status_if_any(to.path);
   checked(renameat2(AT_FDCWD, from.spelling().c_str(), AT_FDCWD, to.spelling().c_str(), flags));
 
-  Inode& renamed = *call.disk.inode(source);
+  Inode& renamed = *call.disk.inode(source.value());
   if (target && call.disk.inode(*target).get() == &renamed) return;
   const bool is_exchange = flags == RENAME_EXCHANGE;
   renamed.times.changed = call.disk.now();
   if (target && !is_exchange) call.disk.note_unlinked(*target);
-  if (S_ISDIR(source.st_mode) || is_exchange)
+  if (S_ISDIR(source->st_mode) || is_exchange)
     call.disk.note_directories_moved(from.path, to.path, is_exchange);
   call.disk.note_name_changed(from.path);
   call.disk.note_name_changed(to.path);
@@ -125,9 +126,10 @@ void make_hard_link(const FileCall& call) {
   const Place from = call.sandbox.find_file(call.base(call.small_argument(0), call.text(0)),
                                             call.text(0), flags == AT_SYMLINK_FOLLOW);
   if (from.device) throw CallError{EXDEV};
+  const struct stat status = status_of(from);
   const Place to = name_to_change(call, call.small_argument(2), call.text(1));
   checked(linkat(AT_FDCWD, from.spelling().c_str(), AT_FDCWD, to.spelling().c_str(), 0));
-  call.disk.inode(status_of(to))->times.changed = call.disk.now();
+  call.disk.inode(status)->times.changed = call.disk.now();
   call.disk.note_name_changed(to.path);
 }
 

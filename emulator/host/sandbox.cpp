@@ -53,6 +53,11 @@ Path moved(const Path& path, const Path& from, Path to) {
   return to;
 }
 
+std::string_view without_last_slashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
 // Libraries look for /tmp, and what they find must not depend on whether the run is in it.
 Sandbox::Sandbox(const Path& working_directory, const std::vector<Path>& others)
     : ways_in_{"/", "/dev", "/tmp"} {
@@ -69,7 +74,7 @@ void Sandbox::add_root(const Path& directory) {
                                       error ? error.message() : "Not a directory"));
   }
   roots_.push_back(root);
-  walk("/", fs::absolute(directory).native(), true,
+  walk("/", fs::absolute(directory).native(), true, false,
        [&](const Path& step) { ways_in_.insert(step); });
 }
 
@@ -93,21 +98,27 @@ bool Sandbox::contains(const Path& path) const {
   return std::ranges::any_of(roots_, [&](const Path& root) { return is_within(root, path); });
 }
 
-Place Sandbox::find_file(const Path& base, std::string_view path, bool follow_last_link) const {
-  Place place = walk(base, path, follow_last_link);
+Place Sandbox::confined(Place place, std::string_view path) const {
   if (!place.device && !contains(place.path)) throw refusal(path);
   return place;
 }
 
+Place Sandbox::find_file(const Path& base, std::string_view path, bool follow_last_link) const {
+  return confined(walk(base, path, follow_last_link), path);
+}
+
+Place Sandbox::find_to_create(const Path& base, std::string_view path,
+                              bool follow_last_link) const {
+  return confined(walk(base, path, follow_last_link, true), path);
+}
+
 Place Sandbox::find_to_look(const Path& base, std::string_view path, bool follow_last_link) const {
   Place place = walk(base, path, follow_last_link);
-  if (!place.device && !contains(place.path) && !ways_in_.contains(place.path)) throw refusal(path);
-  return place;
+  return ways_in_.contains(place.path) ? place : confined(place, path);
 }
 
 Place Sandbox::find_name(const Path& base, std::string_view path) const {
-  std::string_view name = path;
-  while (name.size() > 1 && name.ends_with('/')) name.remove_suffix(1);
+  std::string_view name = without_last_slashes(path);
   const std::string_view last = name.substr(name.rfind('/') + 1);
   if (last == "." || last == "..") {
     name.remove_suffix(last.size());
@@ -134,7 +145,7 @@ Path Sandbox::host_path(std::string_view text) const {
 }
 
 // Goes a name at a time, as Linux does. Only the last may be missing.
-Place Sandbox::walk(const Path& base, std::string_view path, bool follow_last_link,
+Place Sandbox::walk(const Path& base, std::string_view path, bool follow_last_link, bool creates,
                     const std::function<void(const Path&)>& on_step) const {
   if (path.empty() || path.find('\0') != std::string_view::npos) throw CallError{ENOENT};
   Path at = path.starts_with('/') ? "/" : base;
@@ -156,6 +167,7 @@ Place Sandbox::walk(const Path& base, std::string_view path, bool follow_last_li
       if (!ahead.empty() || wants_directory) throw CallError{ENOTDIR};
       return {at, "", device};
     }
+    if (ahead.empty() && creates && wants_directory) throw failure(EISDIR);
     if (ahead.empty() && !follow_last_link && !wants_directory) break;
 
     struct stat status {};

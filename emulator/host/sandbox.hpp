@@ -16,6 +16,8 @@ bool is_within(const Path& root, const Path& path);
 /// What becomes of `path` when `from`, which it is within, becomes `to`.
 Path moved(const Path& path, const Path& from, Path to);
 
+std::string_view without_last_slashes(std::string_view path);
+
 /// The files under /dev that the host server plays itself.
 enum class Device { null, zero, full, random, input, output, error };
 
@@ -42,7 +44,9 @@ class Sandbox {
 
   /// A file to use, or a device.
   Place find_file(const Path& base, std::string_view path, bool follow_last_link = true) const;
-  /// The same, only to learn what it is. It may also be on the way to one of the directories.
+  /// The same for `open` with O_CREAT, which no slash may end.
+  Place find_to_create(const Path& base, std::string_view path, bool follow_last_link) const;
+  /// As `find_file`, only to learn what it is. It may also be on the way to one of the directories.
   Place find_to_look(const Path& base, std::string_view path, bool follow_last_link) const;
   /// A name to make, remove or rename.
   Place find_name(const Path& base, std::string_view path) const;
@@ -58,9 +62,10 @@ class Sandbox {
     Path guest, host;
   };
 
+  Place confined(Place place, std::string_view path) const;
   void add_root(const Path& directory);
   void name_working_directory(const std::vector<Path>& others);
-  Place walk(const Path& base, std::string_view path, bool follow_last_link,
+  Place walk(const Path& base, std::string_view path, bool follow_last_link, bool creates = false,
              const std::function<void(const Path&)>& on_step = nullptr) const;
 
   std::vector<Path> roots_;

@@ -16,8 +16,8 @@ std::string scene(const std::string& options, const std::string& name) {
 }  // namespace
 
 TEST_CASE("each group of Linux calls gives what it gives under QEMU, and leaves the same files") {
-  for (const char* group : {"links", "names", "attributes", "data", "locks", "mappings",
-                            "protections", "waits", "timers", "signals"}) {
+  for (const char* group : {"links", "names", "random_names", "attributes", "data", "locks",
+                            "mappings", "protections", "waits", "timers", "signals"}) {
     CAPTURE(group);
     const auto run_under = [&](const std::string& emulator) {
       return Shell().output(fmt::format(

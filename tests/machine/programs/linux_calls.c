@@ -129,6 +129,44 @@ static void names(void) {
   TRY(fchdir(top)), TRY(chdir("a")), TRY(rmdir("moved/e/f/"));
 }
 
+static unsigned draw(unsigned bound) {
+  static unsigned state = 1;
+  state = state * 1103515245 + 12345;
+  return (state >> 16) % bound;
+}
+
+static void draw_path(char* path) {
+  static const char* const endings[] = {"",   "",   "",   "",    "",       "/",
+                                        "/.", "/a", "/b", "/b/", "/a/../b"};
+  sprintf(path, "%c%s", 'a' + draw(3), endings[draw(sizeof endings / sizeof *endings)]);
+}
+
+static void random_names(void) {
+  static const int open_flags[] = {O_RDONLY,           O_NOFOLLOW,
+                                   O_DIRECTORY,        O_PATH | O_NOFOLLOW,
+                                   O_WRONLY | O_CREAT, O_WRONLY | O_CREAT | O_EXCL};
+  for (int round = 0; round < 6000; round++) {
+    char a[16], b[16];
+    draw_path(a), draw_path(b);
+    const unsigned choice = draw(12), how = draw(6);
+    printf("%s %s %u: ", a, b, how);
+    if (choice == 0) TRY(mkdir(a, 0777));
+    if (choice == 1) TRY(rmdir(a));
+    if (choice == 2) TRY(unlink(a));
+    if (choice == 3) TRY(symlink(a, b));
+    if (choice == 4) TRY(linkat(AT_FDCWD, a, AT_FDCWD, b, how % 2 * AT_SYMLINK_FOLLOW));
+    if (choice == 5) TRY(renameat2(AT_FDCWD, a, AT_FDCWD, b, how % 3));
+    if (choice == 6) TRY(readlink(a, b, sizeof b));
+    if (choice == 7) TRY(truncate(a, how));
+    if (choice == 8) TRY(chmod(a, 0700 + how));
+    if (choice == 9) look(a);
+    if (choice >= 10) {
+      const int file = open(a, open_flags[how], 0666);
+      TRY(file < 0 ? -1 : close(file));
+    }
+  }
+}
+
 static long modified(const char* name) {
   struct stat status;
   CHECK(stat(name, &status) == 0);
@@ -215,14 +253,12 @@ static void locks(void) {
 
   // Locks of open files conflict even in one process, so Linux can judge a random series.
   const int files[] = {second, open("a", O_RDWR)};
-  unsigned random = 1;
   for (int round = 0; round < 300; round++) {
-    random = random * 1103515245 + 12345;
-    struct flock lock = {.l_type = (short)((random >> 8) % 3),
-                         .l_whence = (random >> 12) % 4 == 0 ? SEEK_END : SEEK_SET,
-                         .l_start = (random >> 16) % 30,
-                         .l_len = (long)((random >> 22) % 12) - 3};
-    const int file = files[random >> 31];
+    struct flock lock = {.l_type = (short)draw(3),
+                         .l_whence = draw(4) == 0 ? SEEK_END : SEEK_SET,
+                         .l_start = draw(30),
+                         .l_len = (long)draw(12) - 3};
+    const int file = files[draw(2)];
     TRY(fcntl(file, F_OFD_SETLK, &lock));
     lock = (struct flock){.l_type = F_WRLCK, .l_start = round % 40, .l_len = 1};
     TRY(fcntl(file, F_OFD_GETLK, &lock));
@@ -288,11 +324,8 @@ static void protections(void) {
   sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
   char* pages = mmap(NULL, PAGES * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   TRY(read(open("/dev/zero", O_RDONLY), pages, 1));
-  unsigned random = 1;
   for (int round = 0; round < 60; round++) {
-    random = random * 1103515245 + 12345;
-    CHECK(mprotect(pages + (random >> 8) % (PAGES - 4) * PAGE, (1 + (random >> 16) % 4) * PAGE,
-                   kinds[(random >> 24) % 3]) == 0);
+    CHECK(mprotect(pages + draw(PAGES - 4) * PAGE, (1 + draw(4)) * PAGE, kinds[draw(3)]) == 0);
     for (int page = 0; page < PAGES && round % 6 == 5; page++)
       putchar(probe(pages + page * PAGE + round));
     putchar('\n');
@@ -441,9 +474,11 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } groups[] = {{"links", links},    {"names", names},   {"attributes", attributes},
-                {"data", data},      {"locks", locks},   {"mappings", mappings},
-                {"waits", waits},    {"timers", timers}, {"protections", protections},
+  } groups[] = {{"links", links},       {"random_names", random_names},
+                {"names", names},       {"attributes", attributes},
+                {"data", data},         {"locks", locks},
+                {"mappings", mappings}, {"waits", waits},
+                {"timers", timers},     {"protections", protections},
                 {"signals", signals}};
   for (size_t index = 0; argc == 2 && index < sizeof groups / sizeof *groups; index++) {
     if (strcmp(argv[1], groups[index].name) != 0) continue;
