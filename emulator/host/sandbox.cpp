@@ -122,7 +122,7 @@ Place Sandbox::find_name(const Path& base, std::string_view path) const {
   const std::string_view last = name.substr(name.rfind('/') + 1);
   if (last == "." || last == "..") {
     name.remove_suffix(last.size());
-    return {find_file(base, name.empty() ? "." : name).path, "/" + std::string(last)};
+    return {find_file(base, std::string(name) + ".").path, "/" + std::string(last)};
   }
   const Path found = walk(base, name, false).path;
   if (!contains(found.parent_path())) throw refusal(path);
