@@ -20,13 +20,7 @@ void Interpreter::step(const Engine::Decoded& decoded) {
   const std::uint32_t cycles = decoded.cycles;
   encoding_ = decoded.encoding;
   next_pc_ = state_.pc + instruction.length;
-  if (!execute(instruction)) return;
-
-  state_.pc = next_pc_;
-  state_.cycle += cycles;
-  ++state_.instructions;
-  if (state_.mip != 0) [[unlikely]]
-    take_interrupt();
+  if (execute(instruction)) retire(cycles);
 }
 
 inline bool Interpreter::execute(const Instruction& instruction) {

@@ -9,6 +9,7 @@
 #include "cpu/engine.hpp"
 #include "cpu/layout.hpp"
 #include "cpu/state.hpp"
+#include "isa/floating.hpp"
 #include "isa/instruction.hpp"
 
 namespace weft::cpu {
@@ -21,6 +22,21 @@ class Interpreter {
   void step();
   /// The same, if the caller has fetched the instruction.
   void step(const Engine::Decoded& decoded);
+  /// The same for an integer load or store that the caller knows to lie in a device's window.
+  /// `decoded` must outlast the wait in the bus.
+  void step_device(const Engine::Decoded& decoded) {
+    const Instruction& instruction = decoded.instruction;
+    const Address address = get(instruction.rs1) + instruction.offset();
+    next_pc_ = state_.pc + instruction.length;
+    if (is_store(instruction.operation)) {
+      if (!write_device(address, instruction.bytes, get(instruction.rs2))) return;
+    } else {
+      std::uint64_t value = 0;
+      if (!read_device(address, instruction.bytes, value)) return;
+      set(instruction.rd, loaded_value(instruction, value));
+    }
+    retire(decoded.cycles);
+  }
   /// Steps over a jump whose deadline the caller has already seen to.
   void finish_jump() {
     deadline_checked_ = true;
@@ -62,6 +78,26 @@ class Interpreter {
   bool raise(std::uint64_t cause, std::uint64_t value);
   bool raise_illegal() { return raise(isa::cause::illegal_instruction, encoding_); }
 
+  bool read_device(Address address, unsigned bytes, std::uint64_t& value) {
+    if (!state_.bus->read_device(address, bytes, value))
+      return raise(isa::cause::load_fault, address);
+    value = isa::zero_extend(value, 8 * bytes);
+    state_.cycle += engine_.costs().device;
+    return true;
+  }
+  bool write_device(Address address, unsigned bytes, std::uint64_t value) {
+    if (!state_.bus->write_device(address, bytes, isa::zero_extend(value, 8 * bytes)))
+      return raise(isa::cause::store_fault, address);
+    state_.cycle += engine_.costs().device;
+    return true;
+  }
+  void retire(std::uint32_t cycles) {
+    state_.pc = next_pc_;
+    state_.cycle += cycles;
+    ++state_.instructions;
+    if (state_.mip != 0) [[unlikely]]
+      take_interrupt();
+  }
   void check_deadline() {
     if (!std::exchange(deadline_checked_, false) && state_.cycle >= state_.deadline)
       state_.bus->deadline_passed();

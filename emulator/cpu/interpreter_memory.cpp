@@ -77,10 +77,9 @@ bool Interpreter::load(Address address, unsigned bytes, std::uint64_t& value) {
   const Window* window = find(Access::read, address, bytes);
   if (is_memory(window)) [[likely]] {
     copy(&value, host_address(*window, address), bytes);
-  } else if (window != nullptr && state_.bus->read_device(address, bytes, value)) {
-    value = isa::zero_extend(value, 8 * bytes);
-    state_.cycle += engine_.costs().device;
-  } else if (window == nullptr && can_split(Access::read, address, bytes)) {
+  } else if (window != nullptr) {
+    return read_device(address, bytes, value);
+  } else if (can_split(Access::read, address, bytes)) {
     for (unsigned byte = 0; byte < bytes; ++byte) {
       std::uint64_t part = 0;
       load(address + byte, 1, part);
@@ -101,10 +100,9 @@ bool Interpreter::store(Address address, unsigned bytes, std::uint64_t value) {
   }
   if (is_memory(window)) [[likely]] {
     copy(host_address(*window, address), &value, bytes);
-  } else if (window != nullptr &&
-             state_.bus->write_device(address, bytes, isa::zero_extend(value, 8 * bytes))) {
-    state_.cycle += engine_.costs().device;
-  } else if (window == nullptr && can_split(Access::write, address, bytes)) {
+  } else if (window != nullptr) {
+    return write_device(address, bytes, value);
+  } else if (can_split(Access::write, address, bytes)) {
     for (unsigned byte = 0; byte < bytes; ++byte) store(address + byte, 1, value >> (8 * byte));
   } else {
     return raise(cause::store_fault, address);

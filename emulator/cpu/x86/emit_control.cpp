@@ -183,7 +183,7 @@ void Emitter::emit_interpreted(const Step& step) {
     a_.bind(record);
     a_.embed(&decoded, sizeof decoded);
   });
-  call_helper(runtime_.execute, step.pc, ptr(record));
+  call_helper(check_device_access(step) ? runtime_.access_device : runtime_.execute, step.pc, ptr(record));
   follow_helper();
   go_to(step.next(), true);
 }

@@ -107,6 +107,23 @@ bool Emitter::emit_access_at(const Step& step, Address address) {
   return true;
 }
 
+/// Returns whether the step is sure, from here on, to be an integer access to a device.
+bool Emitter::check_device_access(const Step& step) {
+  if (step.operation != Operation::store &&
+      !in_range(step.operation, Operation::load, Operation::load_unsigned))
+    return false;
+  const Window* usual = space_.usual_window(step.pc);
+  const Window* window =
+      usual != nullptr ? space_.layout().find(access_of(step), usual->begin, 1) : nullptr;
+  if (window == nullptr || window->kind != Region::Kind::device) return false;
+  const std::optional<std::uint64_t> base = facts_.integers[step.rs1].value;
+  if (!base || !window->holds(*base + step.offset(), step.bytes)) {
+    const Gp address = source_register(step.rs1, rax);
+    jump_if_outside(*window, address, reach_of(step), exit_before(step));
+  }
+  return true;
+}
+
 bool Emitter::is_guarded(const Step& step) const {
   return at_.fast_loop != nullptr && at_.fast_loop->checked_accesses.contains(step.pc);
 }

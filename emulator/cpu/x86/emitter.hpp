@@ -138,6 +138,7 @@ class Emitter {
   bool emit_access_at(const Step& step, Address address);
   void emit_lone_access(const Step& step, const Gp& base);
   void check_group(Steps steps, const Gp& base);
+  bool check_device_access(const Step& step);
   bool is_guarded(const Step& step) const;
   bool joins_groups(const Step& step) const;
   std::vector<const Window*> candidate_windows(const Step& step, Access access, bool images) const;

@@ -146,6 +146,8 @@ Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
   const std::uintptr_t interpret_saved = emit_helper_call(a, helpers.interpret);
   execute = a.address_here();
   emit_helper_call(a, helpers.execute);
+  access_device = a.address_here();
+  emit_helper_call(a, helpers.access_device);
   observe = a.address_here();
   emit_helper_call(a, helpers.observe);
   enter = reinterpret_cast<void (*)(State&)>(a.address_here());

@@ -1,6 +1,6 @@
 // The conventions of translated code, and the fixed routines that connect it to C++.
 //
-// Translated code never reaches a device or enters a trap. For anything out of the ordinary it puts
+// Translated code itself never reaches a device or enters a trap. For anything out of the ordinary it puts
 // the hart in the state from just before the instruction, and calls Runtime::interpret, which
 // returns the code to go on with.
 //
@@ -31,9 +31,9 @@ struct Continuation {
 
 using Helper = Continuation (*)(State& state, std::int64_t counter, std::uintptr_t detail) noexcept;
 
-/// The C++ sides of Runtime's `untranslated`, `interpret`, `execute` and `observe`.
+/// The C++ sides of Runtime's `untranslated`, `interpret`, `execute`, `access_device` and `observe`.
 struct Helpers {
-  Helper dispatch, interpret, execute, observe;
+  Helper dispatch, interpret, execute, access_device, observe;
 };
 
 struct Runtime {
@@ -55,6 +55,8 @@ struct Runtime {
   /// The same for an instruction that is always interpreted, with its Engine::Decoded at rax.
   /// Returns 0 if the translated code after it should go on.
   std::uintptr_t execute;
+  /// The same, but quicker, for an integer load or store whose address is in a device's window.
+  std::uintptr_t access_device;
   /// The same for a jump that finds the slice over, with rax set if it is of a kind that heeds the
   /// deadline. Returns 0 if the translated jump should go ahead.
   std::uintptr_t observe;

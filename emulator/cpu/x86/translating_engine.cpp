@@ -96,7 +96,7 @@ class TranslatingEngine final : public Engine {
   /// Does `work`, which returns the code to go on with, while the hart's counters are in State.
   /// In translated code, State::cycle holds the end of the slice.
   template <class Work>
-  static Continuation between_slices(State& state, std::int64_t counter, Work work) noexcept {
+  [[gnu::always_inline]] static Continuation between_slices(State& state, std::int64_t counter, Work work) noexcept {
     auto& engine = static_cast<TranslatingEngine&>(*state.engine);
     Run& run = *static_cast<Run*>(state.native.run);
     state.cycle += static_cast<std::uint64_t>(counter >> instruction_bits);
@@ -137,11 +137,12 @@ class TranslatingEngine final : public Engine {
     });
   }
 
+  template <void (Interpreter::*step)(const Decoded&)>
   static Continuation execute(State& state, std::int64_t counter, std::uintptr_t address) noexcept {
     return between_slices(state, counter, [&](TranslatingEngine& engine, Run& run) {
       const auto& decoded = *reinterpret_cast<const Decoded*>(address);
       const Address next = state.pc + decoded.instruction.length;
-      run.interpreter.step(decoded);
+      (run.interpreter.*step)(decoded);
       return state.pc == next && engine.may_go_on(run, state) ? 0 : engine.find_code(run, state);
     });
   }
@@ -179,7 +180,7 @@ class TranslatingEngine final : public Engine {
   }
 
   /// Interprets until the hart reaches translated code, or stops.
-  std::uintptr_t find_code(Run& run, State& state) {
+  [[gnu::noinline]] std::uintptr_t find_code(Run& run, State& state) {
     while (!state.stopping) {
       if (footprints_.watches(state)) [[unlikely]] {
         watch_step(run, state);
@@ -254,7 +255,7 @@ class TranslatingEngine final : public Engine {
   Footprints footprints_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_, {&dispatch, &interpret, &execute, &observe}};
+  Runtime runtime_{memory_, {&dispatch, &interpret, &execute<&Interpreter::step>, &execute<&Interpreter::step_device>, &observe}};
   PerLayout<Space> spaces_;
 };
 
