@@ -21,6 +21,18 @@ struct Region {
   std::byte* host;  ///< Where `begin` is on the host.
 };
 
+/// A device register through which words stream to or from a buffer, with no other effect. A device
+/// that lends one to a hart lets translated code move those words without calling the bus.
+struct WordPort {
+  Address address = 0;
+  std::uint64_t* next = nullptr;
+  std::uint64_t* end = nullptr;
+
+  bool serves(Address at, unsigned bytes) const {
+    return at == address && bytes == 8 && next != end;
+  }
+};
+
 /// During every call but `region_at`, the hart's pc, registers and counters are those from just
 /// before the instruction that caused it. Calls may suspend the hart's fiber, and may change its
 /// clock, deadline and interrupt lines.

@@ -65,6 +65,24 @@ class Hart {
     if (index != 0) state_.registers[index] = value;
   }
 
+  /// Each port takes the place of the last. The bus must serve accesses from them first, with
+  /// `read_port` and `write_port`, since an engine may or may not call it for those.
+  void lend_input_port(WordPort& port) { state_.input_port = &port; }
+  void lend_output_port(WordPort& port) { state_.output_port = &port; }
+  /// These return false if no port serves the access.
+  bool read_port(Address address, unsigned bytes, std::uint64_t& value) {
+    WordPort* port = state_.input_port;
+    if (port == nullptr || !port->serves(address, bytes)) return false;
+    value = *port->next++;
+    return true;
+  }
+  bool write_port(Address address, unsigned bytes, std::uint64_t value) {
+    WordPort* port = state_.output_port;
+    if (port == nullptr || !port->serves(address, bytes)) return false;
+    *port->next++ = value;
+    return true;
+  }
+
   /// Regions that the bus gave out earlier no longer hold.
   void memory_map_changed() { state_.layouts = {}; }
   /// Someone else wrote to the node's memory, so a reservation from `lr` may be broken.

@@ -52,6 +52,7 @@ struct State {
     bool floats_loaded = false;
   } native;
 
+  WordPort *input_port = nullptr, *output_port = nullptr;
   Address stack_limit = 0;  ///< See stack_limit.hpp. 0 for none.
   std::array<std::uint64_t, isa::register_count> registers{};
 

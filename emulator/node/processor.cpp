@@ -302,10 +302,12 @@ cpu::Region Processor::region_at(cpu::Address address) { return node_.memory().r
 void Processor::make_private(cpu::Address address) { node_.make_private(address, 1); }
 
 bool Processor::read_device(cpu::Address address, unsigned bytes, std::uint64_t& value) {
+  if (hart_.read_port(address, bytes, value)) return true;
   return node_.read_device(*this, address, bytes, value);
 }
 
 bool Processor::write_device(cpu::Address address, unsigned bytes, std::uint64_t value) {
+  if (hart_.write_port(address, bytes, value)) return true;
   if (address != WEFT_DEVICE_BASE + WEFT_ACTIVITY) pacer_.reset();
   return node_.write_device(*this, address, bytes, value);
 }

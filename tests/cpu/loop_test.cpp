@@ -96,9 +96,12 @@ void prepare_for_loop(Rig& rig, Generator& generate) {
   const Address distance = generate.below(generate.pick({100, 10'000, 100'000}));
   state.registers[first_pointer] = edge < read_only_begin ? edge + distance : edge - distance;
   state.registers[second_pointer] = generate.one_in(2) ? state.registers[first_pointer] : 0x40000;
+  if (generate.one_in(5)) state.registers[second_pointer] = Rig::device_page + 2048;
+  rig.lends_ports = true;
   state.mstatus = isa::status::fs;
   state.privilege = Privilege::user;
-  for (unsigned entry = 0; const Address top : {read_only_begin, read_only_end, loop_ram}) {
+  for (unsigned entry = 0;
+       const Address top : {read_only_begin, read_only_end, 2 * Rig::device_page}) {
     state.pmp.set_address(entry, top / 4);
     state.pmp.set_config(entry++, top == read_only_end ? 0x09 : 0x0f);
   }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -76,13 +77,17 @@ class Rig final : public Bus {
     image_ = {};
   }
 
-  bool read_device(Address address, unsigned /*bytes*/, std::uint64_t& value) override {
+  bool read_device(Address address, unsigned bytes, std::uint64_t& value) override {
+    if (hart.read_port(address, bytes, value)) return true;
+    lend_port(address);
     record('r', address);
     value = hart.cycle();
     return address - device_page < 4096;
   }
 
-  bool write_device(Address address, unsigned /*bytes*/, std::uint64_t value) override {
+  bool write_device(Address address, unsigned bytes, std::uint64_t value) override {
+    if (hart.write_port(address, bytes, value)) return true;
+    lend_port(address);
     record('w', value);
     return address - device_page < 4096;
   }
@@ -99,6 +104,7 @@ class Rig final : public Bus {
     values.insert(values.end(),
                   {state.pc, state.cycle, state.instructions, state.mstatus, state.fflags,
                    state.frm, state.mepc, state.mcause, state.mtval, state.mscratch});
+    values.insert(values.end(), port_words_.begin(), port_words_.end());
     return {trap, std::move(calls), values, std::move(memory)};
   }
 
@@ -106,11 +112,20 @@ class Rig final : public Bus {
   Bytes memory;
   std::vector<BusCall> calls;
   std::uint64_t quantum = 1000;
+  bool lends_ports = false;
   std::function<void()> while_waiting = [] {};
 
  private:
   Region ram_region(Address begin, Address end) {
     return {Region::Kind::ram, begin, end, &memory[begin - base_]};
+  }
+
+  /// The next few words go round one buffer, both ways.
+  void lend_port(Address address) {
+    if (!lends_ports || address - device_page >= 4096) return;
+    port_ = {address, port_words_.data(), port_words_.data() + port_words_.size()};
+    hart.lend_input_port(port_);
+    hart.lend_output_port(port_);
   }
 
   void record(char kind, std::uint64_t value) {
@@ -128,6 +143,8 @@ class Rig final : public Bus {
 
   std::span<const std::byte> image_;
   Address base_;
+  WordPort port_;
+  std::array<std::uint64_t, 3> port_words_{};
 };
 
 }  // namespace weft::cpu::test

@@ -183,9 +183,17 @@ void Emitter::emit_interpreted(const Step& step) {
     a_.bind(record);
     a_.embed(&decoded, sizeof decoded);
   });
-  call_helper(check_device_access(step) ? runtime_.access_device : runtime_.execute, step.pc, ptr(record));
-  follow_helper();
-  go_to(step.next(), true);
+  const bool is_device_access = check_device_access(step);
+  const auto call = [=, this, &step] {
+    call_helper(is_device_access ? runtime_.access_device : runtime_.execute, step.pc, ptr(record));
+    follow_helper();
+    go_to(step.next(), true);
+  };
+  if (!is_device_access || !may_use_port(step)) return call();
+  emit_port_access(step, call);
+  count(step);
+  at_.uncounted += std::int64_t{sample_.engine->costs().device} << instruction_bits;
+  go_to(step.next(), false);
 }
 
 /// Somewhere to jump to while `step` has not changed anything yet.

@@ -7,10 +7,9 @@ namespace weft::cpu::x86 {
 /// Goes on into the fast copy if what that takes for granted holds, and otherwise to `ordinary`.
 void Emitter::emit_guard(const FastLoop& loop, const Label& ordinary) {
   for (const FastLoop::Check& check : loop.checks) {
-    const Access access = is_store(check.access->operation) ? Access::write : Access::read;
     try_windows(
-        candidate_windows(*check.access, access, false), emit_sum(check.base), check.reach,
-        [](const Window&) {}, ordinary);
+        candidate_windows(*check.access, access_of(*check.access), false), emit_sum(check.base),
+        check.reach, [](const Window&) {}, ordinary);
   }
 
   // The work that the fast copy believes it has put off must leave these as they are.

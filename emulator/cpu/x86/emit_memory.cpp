@@ -14,11 +14,6 @@ constexpr std::size_t most_candidates = 5;
 constexpr std::size_t group_lookahead_blocks = 4;
 constexpr std::int32_t widest_group = 4096;
 
-Reach reach_of(const Step& step) { return {step.immediate, step.immediate + step.bytes}; }
-Access access_of(const Step& step) {
-  return is_store(step.operation) ? Access::write : Access::read;
-}
-
 }  // namespace
 
 void Emitter::emit_access(Steps steps) {
@@ -103,23 +98,6 @@ bool Emitter::emit_access_at(const Step& step, Address address) {
   } else {
     a_.mov(rax, address);
     transfer(step, ptr(ram, rax));
-  }
-  return true;
-}
-
-/// Returns whether the step is sure, from here on, to be an integer access to a device.
-bool Emitter::check_device_access(const Step& step) {
-  if (step.operation != Operation::store &&
-      !in_range(step.operation, Operation::load, Operation::load_unsigned))
-    return false;
-  const Window* usual = space_.usual_window(step.pc);
-  const Window* window =
-      usual != nullptr ? space_.layout().find(access_of(step), usual->begin, 1) : nullptr;
-  if (window == nullptr || window->kind != Region::Kind::device) return false;
-  const std::optional<std::uint64_t> base = facts_.integers[step.rs1].value;
-  if (!base || !window->holds(*base + step.offset(), step.bytes)) {
-    const Gp address = source_register(step.rs1, rax);
-    jump_if_outside(*window, address, reach_of(step), exit_before(step));
   }
   return true;
 }

@@ -138,7 +138,6 @@ class Emitter {
   bool emit_access_at(const Step& step, Address address);
   void emit_lone_access(const Step& step, const Gp& base);
   void check_group(Steps steps, const Gp& base);
-  bool check_device_access(const Step& step);
   bool is_guarded(const Step& step) const;
   bool joins_groups(const Step& step) const;
   std::vector<const Window*> candidate_windows(const Step& step, Access access, bool images) const;
@@ -146,6 +145,11 @@ class Emitter {
   void try_windows(const std::vector<const Window*>& windows, const Gp& base, Reach reach,
                    const std::function<void(const Window&)>& inside, Label outside);
   void transfer(const Step& step, Mem place);
+
+  // emit_device.cpp
+  bool check_device_access(const Step& step);
+  bool may_use_port(const Step& step) const;
+  void emit_port_access(const Step& step, const std::function<void()>& otherwise);
 
   // emit_float.cpp
   void emit_float(const Step& step);

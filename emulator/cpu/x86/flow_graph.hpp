@@ -9,6 +9,7 @@
 
 #include "cpu/engine.hpp"
 #include "cpu/x86/code_space.hpp"
+#include "cpu/x86/facts.hpp"
 #include "isa/instruction.hpp"
 
 namespace weft::cpu::x86 {
@@ -39,6 +40,12 @@ struct Step : isa::Instruction {
     return interpreted || is_call() || operation == isa::Operation::jump_register;
   }
 };
+
+/// For a load or store.
+inline Reach reach_of(const Step& step) { return {step.immediate, step.immediate + step.bytes}; }
+inline Access access_of(const Step& step) {
+  return is_store(step.operation) ? Access::write : Access::read;
+}
 
 struct Block {
   std::span<const Step> steps;

@@ -1,8 +1,8 @@
 // The conventions of translated code, and the fixed routines that connect it to C++.
 //
-// Translated code itself never reaches a device or enters a trap. For anything out of the ordinary it puts
-// the hart in the state from just before the instruction, and calls Runtime::interpret, which
-// returns the code to go on with.
+// Translated code itself never reaches a device or enters a trap. For anything out of the ordinary
+// it puts the hart in the state from just before the instruction, and calls Runtime::interpret,
+// which returns the code to go on with.
 //
 // A guest call is a host call, so that the host predicts the return. The return address is only a
 // guess: the code there checks that the guest wanted it. So the host stack may be cut back at any
@@ -31,7 +31,8 @@ struct Continuation {
 
 using Helper = Continuation (*)(State& state, std::int64_t counter, std::uintptr_t detail) noexcept;
 
-/// The C++ sides of Runtime's `untranslated`, `interpret`, `execute`, `access_device` and `observe`.
+/// The C++ sides of Runtime's `untranslated`, `interpret`, `execute`, `access_device` and
+/// `observe`.
 struct Helpers {
   Helper dispatch, interpret, execute, access_device, observe;
 };

@@ -96,7 +96,8 @@ class TranslatingEngine final : public Engine {
   /// Does `work`, which returns the code to go on with, while the hart's counters are in State.
   /// In translated code, State::cycle holds the end of the slice.
   template <class Work>
-  [[gnu::always_inline]] static Continuation between_slices(State& state, std::int64_t counter, Work work) noexcept {
+  [[gnu::always_inline]] static Continuation between_slices(State& state, std::int64_t counter,
+                                                            Work work) noexcept {
     auto& engine = static_cast<TranslatingEngine&>(*state.engine);
     Run& run = *static_cast<Run*>(state.native.run);
     state.cycle += static_cast<std::uint64_t>(counter >> instruction_bits);
@@ -255,7 +256,9 @@ class TranslatingEngine final : public Engine {
   Footprints footprints_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_, {&dispatch, &interpret, &execute<&Interpreter::step>, &execute<&Interpreter::step_device>, &observe}};
+  Runtime runtime_{memory_,
+                   {&dispatch, &interpret, &execute<&Interpreter::step>,
+                    &execute<&Interpreter::step_device>, &observe}};
   PerLayout<Space> spaces_;
 };
 

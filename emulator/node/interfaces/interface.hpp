@@ -43,6 +43,7 @@ class Interface : private network::Endpoint, private sim::Handler {
   HostPort& plug_in(std::unique_ptr<HostPort> port);
 
  protected:
+  unsigned rail_number() const { return condition_shift_ / WEFT_INTERFACE_CONDITIONS; }
   friend class HostPort;
 
   /// The source of packets from a host link.
@@ -113,7 +114,6 @@ class Interface : private network::Endpoint, private sim::Handler {
   bool is_up(std::uint32_t link) const;
   std::uint64_t links_up() const;
   std::vector<network::NodeId> receivers(const Target& target) const;
-  unsigned rail_number() const { return condition_shift_ / WEFT_INTERFACE_CONDITIONS; }
 
   Node& node_;
   const Rail& rail_;

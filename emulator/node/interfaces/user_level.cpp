@@ -64,10 +64,10 @@ class Fifos final : public Interface {
   void write_register(Processor& by, std::uint32_t offset, std::uint64_t value) override {
     switch (offset) {
       case WEFT_FIFO_SEND:
-        return write_word(value);
+        return write_word(by, value);
       case WEFT_FIFO_SEND_REQUEST:
       case WEFT_FIFO_SEND_REPLY:
-        write_word(value);
+        write_word(by, value);
         return end_packet(by, offset == WEFT_FIFO_SEND_REPLY ? Lane::reply : Lane::request);
       case WEFT_FIFO_DESTINATION:
         set_destination(value);
@@ -86,13 +86,24 @@ class Fifos final : public Interface {
             {"unsent packets in the reply FIFO", sending_[Lane::reply].packets.size(), true},
             {"unread packets in the request FIFO", receiving_[Lane::request].packets, true},
             {"unread packets in the reply FIFO", receiving_[Lane::reply].packets, true},
-            {"words of a packet not yet ended", draft_.size(), true}};
+            {"words of a packet not yet ended", drafted().size(), true}};
   }
 
-  void write_word(std::uint64_t word) {
-    if (draft_.size() == packet_words_)
+  cpu::Address address_of(std::uint32_t offset) const {
+    return WEFT_DEVICE_BASE + offset + rail_number() * WEFT_DEVICE_PAGE;
+  }
+
+  std::span<const std::uint64_t> drafted() const { return {draft_.data(), output_.next}; }
+
+  void write_word(Processor& by, std::uint64_t word) {
+    if (draft_.empty()) {
+      draft_.resize(packet_words_);
+      output_ = {address_of(WEFT_FIFO_SEND), draft_.data(), draft_.data() + draft_.size()};
+    }
+    if (output_.next == output_.end)
       throw Misuse("FIFO overrun: more words were written than a packet holds");
-    draft_.push_back(word);
+    *output_.next++ = word;
+    by.hart().lend_output_port(output_);
   }
 
   void end_packet(Processor& by, Lane lane) {
@@ -100,15 +111,15 @@ class Fifos final : public Interface {
     // The hart runs ahead of the machine, so the FIFO may only seem to be full.
     if (fifo.packets.size() == depth_) by.catch_up();
     const bool forbidden = system_ && !by.in_machine_mode();
+    const std::span<const std::uint64_t> words = drafted();
+    output_.next = draft_.data();
     if (forbidden || fifo.packets.size() == depth_) {
-      draft_.clear();
       throw Misuse(forbidden ? "a system packet was sent from user mode"
                              : "FIFO overrun: a packet was sent with no room for it");
     }
-    for (const std::uint64_t word : draft_) fifo.words.push(word);
+    for (const std::uint64_t word : words) fifo.words.push(word);
     fifo.packets.push(
-        {by.time(), address_message(), static_cast<std::uint32_t>(draft_.size()), system_});
-    draft_.clear();
+        {by.time(), address_message(), static_cast<std::uint32_t>(words.size()), system_});
     if (fifo.packets.size() == 1)
       node().post(by.time(), launcher_, static_cast<std::uint64_t>(lane));
     show_room(lane);
@@ -182,8 +193,7 @@ class Fifos final : public Interface {
   /// The weft_arrival of the first packet of a lane that has not been opened, or 0.
   std::uint64_t waiting(Lane lane) const {
     const sim::Queue<std::uint64_t>& words = receiving_[lane].words;
-    const std::size_t open_words = lane == open_lane_ ? unread_words_ : 0;
-    return words.size() > open_words ? words[open_words] : 0;
+    return words.empty() ? 0 : words.front();
   }
 
   void show_arrivals() {
@@ -194,7 +204,7 @@ class Fifos final : public Interface {
   }
 
   std::uint64_t open_next(Processor& by, bool requests_too) {
-    while (unread_words_ > 0) read_word(by);
+    while (is_open_) read_word(by);
     // A packet that waits can be opened at once, unless that would empty the FIFO far too early.
     const bool known = (waiting(Lane::reply) | (requests_too ? waiting(Lane::request) : 0)) != 0;
     if (known) {
@@ -207,29 +217,41 @@ class Fifos final : public Interface {
       if (arrival == 0 || ((arrival & WEFT_SYSTEM) != 0 && !by.in_machine_mode())) continue;
       receiving_[lane].words.pop();
       open_lane_ = lane;
-      unread_words_ = static_cast<std::uint32_t>(arrival >> WEFT_LENGTH_SHIFT) / word_bytes;
+      open(by, static_cast<std::uint32_t>(arrival >> WEFT_LENGTH_SHIFT) / word_bytes);
       show_arrivals();
       return arrival;
     }
     return 0;
   }
 
+  /// The port has all the words but the last, whose reading frees the packet's place.
+  void open(Processor& by, std::uint32_t words) {
+    if (words == 0) return;
+    opened_.resize(words);
+    for (std::uint64_t& word : opened_) word = receiving_[open_lane_].words.pop();
+    input_ = {address_of(WEFT_FIFO_RECEIVE), opened_.data(), &opened_.back()};
+    is_open_ = true;
+    by.hart().lend_input_port(input_);
+  }
+
   /// No observation point: the open packet has arrived whole, and nothing can change it.
   std::uint64_t read_word(const Processor& by) {
-    if (unread_words_ == 0) throw Misuse("FIFO underrun: a word was read with no packet open");
+    if (!is_open_) throw Misuse("FIFO underrun: a word was read with no packet open");
     ReceiveFifo& fifo = receiving_[open_lane_];
-    if (--unread_words_ == 0) {
+    if (input_.next == input_.end) {
+      is_open_ = false;
       --fifo.packets;
       resume_receiving(open_lane_, by.time());
     }
-    return fifo.words.pop();
+    return is_open_ ? *input_.next++ : *input_.next;
   }
 
   std::uint32_t depth_, packet_words_;
-  bool system_ = false;
+  bool system_ = false, is_open_ = false;
   Lane open_lane_ = Lane::request;
-  std::uint32_t unread_words_ = 0, launched_messages_ = 0;
-  std::vector<std::uint64_t> draft_;
+  std::uint32_t launched_messages_ = 0;
+  std::vector<std::uint64_t> draft_, opened_;
+  cpu::WordPort output_, input_;  ///< To the draft, and from the open packet.
   PerLane<SendFifo> sending_;
   PerLane<ReceiveFifo> receiving_;
   sim::MethodHandler<Fifos, &Fifos::launch> launcher_{*this};
