@@ -6,7 +6,7 @@ node:
   interface: user-level    # published
   control_hop: 250 ns      # estimate, from the published barrier of 4 us
   cycles:
-    device: 9              # estimate, from the published 1.7 us to take in a packet
+    device: 10             # estimate, from the published 1.7 us to take in a packet
   fifo:
     packet_words: 3        # published: 20 bytes, here rounded up to 64-bit words
     depth: 4               # estimate

@@ -167,6 +167,8 @@ void wait_for_progress(std::uint64_t deadline) {
   take_news();
 }
 
+bool is_backed_up() { return state.matcher != nullptr && state.matcher->is_backed_up(); }
+
 void serve_after_exit() {
   if (state.matcher != nullptr) library::run_after_exit(serve_for_ever, state.transport);
 }

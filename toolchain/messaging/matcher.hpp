@@ -35,8 +35,9 @@ class Matcher final : private Handlers {
   /// Whether, since the last call, a message has begun to wait or a request has finished without
   /// being published.
   bool take_news() { return std::exchange(news_, false); }
+  bool is_backed_up() const { return driver_.is_full(); }
   /// Whether others still need something that no request of the program's stands for.
-  bool owes_messages() const { return held_sends_ != 0 || driver_.is_full(); }
+  bool owes_messages() const { return held_sends_ != 0 || is_backed_up(); }
   /// Forgets the receives that are posted, whose memory is gone once the program has ended.
   void abandon_receives() {
     new (&posted_) decltype(posted_)(pool_);

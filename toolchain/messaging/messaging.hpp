@@ -45,6 +45,9 @@ inline void wait(const Request& request) {
   while (!request.done()) wait_for_progress();
 }
 
+/// Whether something that has been posted needs later calls to get it into the interface.
+bool is_backed_up();
+
 /// Has the node go on answering others after the program has ended, so that they can still cancel
 /// what they have sent it.
 void serve_after_exit();

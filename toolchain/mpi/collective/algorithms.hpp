@@ -37,6 +37,8 @@ Task broadcast(const Team& team, void* data, std::size_t bytes, int root);
 
 /// A broadcast that is the answer to something that the root has had from every rank.
 Task release(const Team& team, void* data, std::size_t bytes, int root);
+/// Whether that is one Operation::multicast.
+bool releases_by_multicast(const Team& team, std::size_t bytes);
 
 // `in` may be `out`.
 Task reduce(const Team& team, const char* in, char* out, std::size_t bytes,

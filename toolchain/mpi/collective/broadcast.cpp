@@ -107,11 +107,15 @@ Task broadcast(const Team& team, void* data, std::size_t bytes, int root) {
   return by_messages(team, data, bytes, root);
 }
 
+bool releases_by_multicast(const Team& team, std::size_t bytes) {
+  return team.size() >= fewest_for_multicast && bytes <= messaging::longest_short_multicast() &&
+         messaging::has_multicast();
+}
+
 Task release(const Team& team, void* data, std::size_t bytes, int root) {
-  if (bytes > messaging::longest_short_multicast()) return broadcast(team, data, bytes, root);
-  if (team.size() >= fewest_for_multicast && messaging::has_multicast())
-    return by_short_multicast(team, data, bytes, root);
-  return down_tree(team, data, bytes, root);
+  if (releases_by_multicast(team, bytes)) return by_short_multicast(team, data, bytes, root);
+  return bytes <= sizeof(std::uint64_t) ? down_tree(team, data, bytes, root)
+                                        : broadcast(team, data, bytes, root);
 }
 
 namespace api {

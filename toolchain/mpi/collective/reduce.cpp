@@ -60,12 +60,6 @@ bool try_control_network(const Team& team, const char* in, char* out, std::size_
   return true;
 }
 
-Task reduce_and_release(const Team& team, const char* in, char* out, std::size_t bytes,
-                        const Reduction& reduction) {
-  co_await reduce(team, in, out, bytes, reduction, 0);
-  co_await release(team, out, bytes, 0);
-}
-
 struct Share {
   std::size_t offset, bytes;
 
@@ -335,6 +329,25 @@ Task reduce_up_tree(const Team& team, const char* in, char* out, std::size_t byt
     copy_bytes(out, in, bytes);
   }
   if (team.rank() == root && root != top) co_await team.receive(top, out, bytes);
+}
+
+/// For short data. Half the ranks are leaves, which have only to send.
+Task reduce_and_release(const Team& team, const char* in, char* out, std::size_t bytes,
+                        const Reduction& reduction) {
+  const Tree tree(team, 0);
+  if (tree.extent() > 1) {
+    const Scratch theirs(bytes);
+    for (int distance = 1; distance < tree.extent(); distance *= 2) {
+      co_await team.receive(tree.child(distance), theirs.data(), bytes);
+      reduction.apply(std::exchange(in, out), theirs.data(), out, bytes);
+    }
+  }
+  if (!tree.is_root()) co_await team.send(tree.parent(), in, bytes);
+  if (!tree.is_root() && releases_by_multicast(team, bytes)) {
+    co_await team.receive_multicast(Operation::receive, 0, out, bytes);
+  } else {
+    co_await release(team, out, bytes, 0);
+  }
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ void MPI_Finalize() {
   raise_if(forget_object(MPI_COMM_WORLD));
   if (settle_windows) settle_windows();
   settle_requests();
-  wait_until([] { return Background::running == 0; });
+  wait_until([] { return Background::running == 0 && !messaging::is_backed_up(); });
   messaging::serve_after_exit();
   Comm::table.close();
   phase = Phase::finalized;

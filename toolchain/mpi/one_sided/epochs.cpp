@@ -176,6 +176,7 @@ void MPI_Win_complete(Window& window) {
     window.begin_access(rank_of_member(window, *window.accessing, i));
   end_access(window);
   signal_all(window, *window.accessing, Channel::complete);
+  wait_until([] { return !messaging::is_backed_up(); });
   window.accessing = {};
   report(window);
 }
