@@ -42,6 +42,7 @@ algorithms() {
   run 9 --set network.multicast=unicast ./guest 4200
   run 35 --set network.multicast=shortest ./guest 1 130
   run 7 --set node.interface=user-level ./guest 1 3
+  run 18 --set node.interface=user-level --set node.fifo.depth=1 ./guest 300
   run 7 --set messaging.protocol=synchronous ./guest 1
 }
 

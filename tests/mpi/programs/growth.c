@@ -3,16 +3,16 @@
 
 enum { FEW = 250, MANY = 8 * FEW };
 #define WORLD MPI_COMM_WORLD
-#define EACH(i, n) for (int i = 0; i < (n); i++)
+#define EACH(n) for (int i = 0; i < (n); i++)
 
 static int data[MANY], handles[MANY]; /* All handles are ints. */
 
 static void send_in_order(int n) {
-  EACH(i, n) MPI_Isend(&data[i], 1, MPI_INT, 0, i, WORLD, &handles[i]);
+  EACH(n) MPI_Isend(&data[i], 1, MPI_INT, 0, i, WORLD, &handles[i]);
 }
 
 static void post_in_reverse(int n) {
-  EACH(i, n)
+  EACH(n)
   MPI_Irecv(&data[i], 1, MPI_INT, i % 2 ? 1 : MPI_ANY_SOURCE, n - 1 - i, WORLD, &handles[i]);
 }
 
@@ -33,7 +33,7 @@ static void unexpected(int n) {
 static void wait_for_any(int n) {
   int index;
   rank == 0 ? post_in_reverse(n) : send_in_order(n);
-  EACH(i, n) MPI_Waitany(n, handles, &index, MPI_STATUS_IGNORE);
+  EACH(n) MPI_Waitany(n, handles, &index, MPI_STATUS_IGNORE);
 }
 
 static void test_all(int n) {
@@ -43,47 +43,47 @@ static void test_all(int n) {
 
 static void cancelled(int n) {
   post_in_reverse(n);
-  EACH(i, n) MPI_Cancel(&handles[n - 1 - i]);
+  EACH(n) MPI_Cancel(&handles[n - 1 - i]);
   MPI_Waitall(n, handles, MPI_STATUSES_IGNORE);
 }
 
 static void freed_requests(int n) {
-  EACH(i, rank == 1 ? n : 0) {
+  EACH(rank == 1 ? n : 0) {
     MPI_Issend(&data[i], 1, MPI_INT, 0, i, WORLD, handles);
     MPI_Request_free(handles);
   }
   MPI_Barrier(WORLD);
-  EACH(i, rank == 0 ? n : 0) MPI_Recv(data, 1, MPI_INT, 1, i, WORLD, MPI_STATUS_IGNORE);
+  EACH(rank == 0 ? n : 0) MPI_Recv(data, 1, MPI_INT, 1, i, WORLD, MPI_STATUS_IGNORE);
 }
 
 static void collectives(int n) {
-  EACH(i, n) MPI_Iallreduce(MPI_IN_PLACE, &data[i], 1, MPI_INT, MPI_MAX, WORLD, &handles[i]);
+  EACH(n) MPI_Iallreduce(MPI_IN_PLACE, &data[i], 1, MPI_INT, MPI_MAX, WORLD, &handles[i]);
   MPI_Waitall(n, handles, MPI_STATUSES_IGNORE);
 }
 
 static void windows(int n) {
-  EACH(i, n) MPI_Win_create(&data[i], sizeof(int), 1, MPI_INFO_NULL, WORLD, &handles[i]);
-  EACH(i, n) MPI_Win_free(&handles[i]);
+  EACH(n) MPI_Win_create(&data[i], sizeof(int), 1, MPI_INFO_NULL, WORLD, &handles[i]);
+  EACH(n) MPI_Win_free(&handles[i]);
 }
 
 static void attached_memory(int n) {
   MPI_Win window;
   MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &window);
-  EACH(i, n) MPI_Win_attach(window, &data[i * 7 % n], sizeof(int));
+  EACH(n) MPI_Win_attach(window, &data[i * 7 % n], sizeof(int));
   MPI_Win_lock_all(0, window);
-  EACH(i, n) MPI_Put(&n, 1, MPI_INT, rank, (MPI_Aint)&data[i], 1, MPI_INT, window);
+  EACH(n) MPI_Put(&n, 1, MPI_INT, rank, (MPI_Aint)&data[i], 1, MPI_INT, window);
   MPI_Win_unlock_all(window);
-  EACH(i, n) CHECK(data[i] == n);
-  EACH(i, n) MPI_Win_detach(window, &data[i]);
+  EACH(n) CHECK(data[i] == n);
+  EACH(n) MPI_Win_detach(window, &data[i]);
   MPI_Win_free(&window);
 }
 
 static void attributes(int n) {
   MPI_Comm comm;
-  EACH(i, n) MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &handles[i], NULL);
-  EACH(i, n) MPI_Comm_set_attr(MPI_COMM_SELF, handles[i], &data[i]);
+  EACH(n) MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &handles[i], NULL);
+  EACH(n) MPI_Comm_set_attr(MPI_COMM_SELF, handles[i], &data[i]);
   MPI_Comm_dup(MPI_COMM_SELF, &comm);
-  EACH(i, n) {
+  EACH(n) {
     int *value, found;
     MPI_Comm_get_attr(comm, handles[i], &value, &found);
     CHECK(found && value == &data[i]);
@@ -94,9 +94,9 @@ static void attributes(int n) {
 }
 
 static void named_objects(int n) {
-  EACH(i, n) MPI_Comm_dup(MPI_COMM_SELF, &handles[i]);
-  EACH(i, n) MPI_Comm_set_name(handles[i], "name");
-  EACH(i, n) MPI_Comm_free(&handles[i]);
+  EACH(n) MPI_Comm_dup(MPI_COMM_SELF, &handles[i]);
+  EACH(n) MPI_Comm_set_name(handles[i], "name");
+  EACH(n) MPI_Comm_free(&handles[i]);
 }
 
 static double seconds(void (*work)(int), int n) {
@@ -118,7 +118,7 @@ int main(int argc, char** argv) {
                CASE(cancelled),       CASE(freed_requests), CASE(collectives),  CASE(windows),
                CASE(attached_memory), CASE(attributes),     CASE(named_objects)};
   start(&argc, &argv);
-  EACH(i, (int)(sizeof cases / sizeof *cases)) {
+  EACH((int)(sizeof cases / sizeof *cases)) {
     const double few = seconds(cases[i].work, FEW), ratio = seconds(cases[i].work, MANY) / few;
     if (rank == 0) printf("%s: %.1f times as long\n", cases[i].name, ratio);
     CHECK(ratio < 12);

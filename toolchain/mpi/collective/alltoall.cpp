@@ -89,19 +89,12 @@ int radix_for(int size, std::size_t total) {
   return radix;
 }
 
-/// Bruck's algorithm. Block i is for the rank i places on, and gets there one digit of i at a time.
-Task bruck(const Team& team, const char* out, char* in, std::size_t each) {
+/// Bruck's algorithm, in place. Block i is for the rank i places on, and gets there one digit of i
+/// at a time.
+Task bruck(const Team& team, char* in, std::size_t each) {
   const int size = team.size(), rank = team.rank();
   const std::size_t total = to_size(size) * each, before = to_size(rank) * each;
   const int radix = radix_for(size, total);
-  if (out == in) {  // Three reversals make a rotation.
-    reverse_blocks(in, in + before, each);
-    reverse_blocks(in + before, in + total, each);
-    reverse_blocks(in, in + total, each);
-  } else {
-    copy_bytes(in, out + before, total - before);
-    copy_bytes(in + total - before, out, before);
-  }
   for (int weight = 1; weight < size; weight *= radix) {
     const std::size_t run = to_size(weight) * each;
     const std::size_t most = Digit{run, run, to_size(radix) * run, total}.bytes();
@@ -133,9 +126,21 @@ Task alltoall(Team team, Parts out, Parts in, bool in_place) {
   if (first.bytes() != in[0].bytes())
     fail(MPI_ERR_COUNT, "a part to send is shorter than one to receive");
   team.carry(in.type());
-  const Packed from = Packed::reading((in_place ? in : out).together(team.size()));
-  const Packed to = Packed::writing(in.together(team.size()));
-  if (first.bytes() != 0) co_await bruck(team, from.data(), to.data(), first.bytes());
+  if (first.bytes() == 0) co_return;
+  const int size = team.size(), rank = team.rank();
+  const Buffer all = in.together(size);
+  const Packed to = in_place ? Packed::reading(all) : Packed::writing(all);
+  const std::size_t each = first.bytes(), before = to_size(rank) * each;
+  char *const begin = to.data(), *const end = begin + to.bytes();
+  if (in_place) {  // Three reversals make a rotation.
+    reverse_blocks(begin, begin + before, each);
+    reverse_blocks(begin + before, end, each);
+    reverse_blocks(begin, end, each);
+  } else {
+    Buffer{out[rank].base, first.count * (size - rank), first.type}.pack(begin);
+    out.together(rank).pack(end - before);
+  }
+  co_await bruck(team, begin, each);
   to.deliver();
 }
 

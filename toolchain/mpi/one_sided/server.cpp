@@ -57,6 +57,11 @@ struct Region {
 
 /// Returns the data as it was, if that had to be read. This never waits, and so is atomic.
 Array<char> update(const Order& order, const Region& region, char* data) {
+  if (!order.fetches && order.op != MPI_REPLACE && region.segments.size() == 1) {
+    char* place = region.at(region.segments[0]);
+    find_kernel(order.op, predefined_type(order.element))(place, data, place, order.bytes);
+    return {};
+  }
   Array<char> old = order.fetches || order.op != MPI_REPLACE ? region.read() : Array<char>();
   if (order.op == MPI_NO_OP) return old;
   if (order.action == Action::compare_and_swap &&

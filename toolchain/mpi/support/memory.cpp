@@ -7,9 +7,9 @@ namespace {
 
 /// The first small blocks come from here, and are not used again. Many programs need no more, and
 /// starting the C library's heap takes a fifth of a node's start-up.
-alignas(std::max_align_t) constinit char first_blocks[2560];
+alignas(std::max_align_t) constinit char first_blocks[3584];
 constinit std::size_t first_bytes_used = 0;
-constexpr std::size_t largest_first_block = 640;
+constexpr std::size_t largest_first_block = 1024;
 
 std::size_t offset_in_first_blocks(const void* memory) {
   return reinterpret_cast<std::uintptr_t>(memory) - reinterpret_cast<std::uintptr_t>(first_blocks);
