@@ -48,7 +48,7 @@ struct State {
     void* run = nullptr;
     std::uintptr_t host_stack_base = 0, host_stack_limit = 0, restart_at = 0;
     std::uint32_t unextended = 0, raw_doubles = 0;  ///< A bit for each register.
-    std::uint32_t mxcsr = 0;
+    std::uint32_t mxcsr = 0, saved_mxcsr = 0;
     bool floats_loaded = false;
   } native;
 

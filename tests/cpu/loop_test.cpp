@@ -38,6 +38,14 @@ void append_access(Words& words, Generator& generate) {
                                generate.below(64) - 32));
 }
 
+/// frflags, flt.d and fsflags.
+void append_quiet_comparison(Words& words, Generator& generate) {
+  const std::uint32_t saved = generate.any_register();
+  const std::uint32_t compare =
+      generate.encode(generate.definition([](const auto& row) { return row.name == "flt.d"; }));
+  words.insert(words.end(), {0x00102073 | saved << 7, compare, 0x00101073 | saved << 15});
+}
+
 Words random_body(Generator& generate) {
   using isa::Operation;
   const bool floats = !generate.one_in(3), mostly_fused = generate.one_in(2);
@@ -49,6 +57,8 @@ Words random_body(Generator& generate) {
       const std::uint32_t pointer = generate.one_in(2) ? first_pointer : second_pointer;
       const std::uint64_t stride = generate.pick({1, 8, 16});
       words.push_back(add_immediate(pointer, pointer, generate.one_in(3) ? -stride : stride));
+    } else if (floats && generate.one_in(8)) {
+      append_quiet_comparison(words, generate);
     } else {
       words.push_back(generate.encode(generate.definition([&](const isa::Definition& row) {
         if (is_branch(row.operation) || is_integer(row.operation))

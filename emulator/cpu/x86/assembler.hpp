@@ -55,6 +55,7 @@ constexpr Mem host_stack_base = state_field(offsetof(State, native.host_stack_ba
 constexpr Mem host_stack_limit = state_field(offsetof(State, native.host_stack_limit));
 constexpr Mem unextended = state_field(offsetof(State, native.unextended), 4);
 constexpr Mem raw_doubles = state_field(offsetof(State, native.raw_doubles), 4);
+constexpr Mem saved_mxcsr = state_field(offsetof(State, native.saved_mxcsr), 4);
 constexpr Mem floats_loaded = state_field(offsetof(State, native.floats_loaded), 1);
 }  // namespace field
 

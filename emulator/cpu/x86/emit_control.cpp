@@ -77,9 +77,10 @@ void Emitter::catch_up(RegisterSet guests) {
     if (guests[guest]) extend(guest);
   }
   make_canonical(guests);
+  if (guests[awaited_flags]) add_saved_flags();
 }
 
-/// Keeps rax if the new mapping is the standard one. `pc` is the next instruction.
+/// `pc` is the next instruction.
 void Emitter::remap(const Mapping& mapping, Address pc, RegisterSet deferrable) {
   catch_up(mapping == *at_.mapping ? ~deferrable : at_.unfinished());
   if (mapping.needs_floats) require_floats(pc);
@@ -113,6 +114,8 @@ const Emitter::Node& Emitter::arrive(std::size_t index) {
     there.unextended |= at_.unextended & node.deferrable;
     there.raw_singles |= at_.raw_singles & node.deferrable;
     there.raw_doubles |= at_.raw_doubles & node.deferrable;
+    if (node.deferrable[awaited_flags] && at_.awaits_flags != 0)
+      there.awaits_flags = at_.awaits_flags;
   }
   return node;
 }
@@ -277,6 +280,7 @@ bool Emitter::emit_as_selection(const Step& branch) {
   }
 
   count(branch);
+  if (changed[at_.awaits_flags]) add_saved_flags();
   catch_up(changed);
   const Position position = at_;
   Facts facts = facts_;

@@ -1,6 +1,7 @@
 // Floating point. The host's results and flags are RISC-V's except for NaNs, so those are either
 // made canonical before anything can see their bits, or left to the interpreter.
 #include <bit>
+#include <utility>
 
 #include "cpu/x86/emitter.hpp"
 #include "isa/floating.hpp"
@@ -183,34 +184,43 @@ void Emitter::emit_float_comparison(const Step& step) {
   finish(step.rd, result, {{}, {}, {}, true});
 }
 
-/// RISC-V has no quiet ordering comparison, so compilers save and restore the flags round a
-/// signalling one, for instance before every square root. Without NaNs there is nothing to restore.
-bool Emitter::emit_quiet_comparison(Steps steps) {
-  if (steps.size() < 3) return false;
-  const Step &save = steps[0], &compare = steps[1], &restore = steps[2];
-  const bool saves = save.operation == csr_set && save.csr == isa::csr::fflags && save.rd != 0;
-  const bool restores = restore.operation == csr_write && restore.csr == isa::csr::fflags &&
-                        restore.rs1 == save.rd && restore.rd == 0;
-  if (!saves || !restores || !in_range(compare.operation, float_less, float_less_equal) ||
-      compare.rd == save.rd)
-    return false;
-
+/// Reading MXCSR waits for all earlier arithmetic. The saved flags are seldom used again, so they
+/// reach their register as late as possible.
+void Emitter::emit_quiet_comparison(Steps steps) {
+  const Step &save = steps[0], &compare = steps[1];
   require_floats(save.pc);
   if (compare.bytes == 4) {
     for (const Register guest : {compare.rs1, compare.rs2}) require_boxed(save, guest);
   }
-  a_.call(runtime_.collect_flags);
+  if (at_.awaits_flags != save.rd) add_saved_flags();
+  a_.vstmxcsr(field::saved_mxcsr);
+  a_.movzx(destination(save.rd).r32(), field::fflags);
+  finish(save.rd, destination(save.rd), {{}, {}, {}, true});
+  at_.awaits_flags = save.rd;
+
   const Xmm first = float_register(compare.rs1, xmm0), second = float_register(compare.rs2, xmm1);
+  const Label compared = a_.newLabel();
   a_.xor_(ecx, ecx);
   a_.emit(quiet_compare(compare.bytes), second, first);
-  a_.jp(defer([this, &save] {
-    a_.call(runtime_.apply_flags);  // Forgets what a signalling NaN raised.
-    interpret(save.pc);
+  a_.jp(defer([this, compared] {
+    a_.vldmxcsr(field::saved_mxcsr);  // Forgets what a signalling NaN raised.
+    a_.jmp(compared);
   }));
+  a_.bind(compared);
   a_.set(compare.operation == float_less ? CondCode::kA : CondCode::kAE, cl);
-  finish(save.rd, rax, {{}, {}, {}, true});
   finish(compare.rd, rcx, {{}, {}, {}, true});
-  return true;
+}
+
+/// Uses rax and rcx.
+void Emitter::add_saved_flags() {
+  const Register guest = std::exchange(at_.awaits_flags, 0);
+  if (guest == 0) return;
+  a_.call(runtime_.saved_flags);
+  a_.emit(Inst::kIdOr, source(guest), rax);
+}
+
+void Emitter::add_saved_flags_for(const Step& reader) {
+  if (reader.rs1 == at_.awaits_flags || reader.rs2 == at_.awaits_flags) add_saved_flags();
 }
 
 void Emitter::emit_bit_move(const Step& step) {

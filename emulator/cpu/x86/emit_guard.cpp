@@ -13,6 +13,7 @@ void Emitter::emit_guard(const FastLoop& loop, const Label& ordinary) {
   }
 
   // The work that the fast copy believes it has put off must leave these as they are.
+  if (loop.saves_flags_in != 0) a_.mov(field::saved_mxcsr, 0);
   const RegisterSet carried = loop.parts.front().deferrable & ~loop.dead;
   for (Register guest = 1; guest < isa::register_count; ++guest) {
     if (!carried[guest]) continue;

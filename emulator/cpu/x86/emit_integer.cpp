@@ -180,8 +180,7 @@ void Emitter::emit_binary(const Step& original, InstId id) {
   if (step.rd == step.rs1 && step.bytes == 8 && first.isMem() && !second.isMem() &&
       id != Inst::kIdImul) {
     a_.emit(id, first, second);
-    facts_.integers[step.rd] = {{}, {}, {}, is_word};
-    return;
+    return note_written(step.rd, {{}, {}, {}, is_word});
   }
   Gp result = sized(destination(step.rd), step.bytes);
   if (second == result && first != result) result = sized(rax, step.bytes);

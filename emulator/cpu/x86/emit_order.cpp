@@ -56,6 +56,7 @@ void Emitter::prepare_fast_header(Node& node, const FastLoop& loop) {
       node.position.raw_doubles.set(guest);
     }
   }
+  node.position.awaits_flags = loop.saves_flags_in;
   node.deferrable |= loop.dead;
 }
 

@@ -62,6 +62,7 @@ void Emitter::emit_node(std::size_t index) {
 
   const Step& last = block.steps.back();
   if (emit_plain(block.steps).empty()) return go_to(last.next(), false);
+  add_saved_flags_for(last);
   if (last.interpreted) return emit_interpreted(last);
   if (is_branch(last.operation)) return emit_branch(last);
   last.is_call() ? emit_call(last) : emit_jump(last);
@@ -93,8 +94,12 @@ void Emitter::emit_entry(const Node& node) {
 /// Emits the first step, or the first few as one. Returns how many.
 std::size_t Emitter::emit_steps(Steps steps) {
   const Step& step = steps.front();
+  add_saved_flags_for(step);
   if (step.operation <= Operation::add_pc) return emit_integer(steps);
-  if (emit_quiet_comparison(steps)) return 3;
+  if (is_quiet_comparison(steps)) {
+    emit_quiet_comparison(steps);
+    return 3;
+  }
   if (is_fused(step.operation)) return emit_fused_multiply(steps);
   if (is_float(step.operation)) {
     emit_float(step);
@@ -186,8 +191,7 @@ void Emitter::finish(Register guest, const Gp& value, const IntegerFacts& facts)
   } else {
     a_.mov(home_of(guest), value.r64());
   }
-  facts_.integers[guest] = facts;
-  at_.unextended.reset(guest);
+  note_written(guest, facts);
 }
 
 /// The new value is the sign extension of the lower half of `value`.
@@ -207,8 +211,13 @@ void Emitter::set_constant(Register guest, std::uint64_t value) {
   } else {
     a_.store_constant(home_of(guest), value);
   }
-  facts_.integers[guest] = {value, {}, {}, fits_immediate(value)};
+  note_written(guest, {value, {}, {}, fits_immediate(value)});
+}
+
+void Emitter::note_written(Register guest, const IntegerFacts& facts) {
+  facts_.integers[guest] = facts;
   at_.unextended.reset(guest);
+  if (at_.awaits_flags == guest) at_.awaits_flags = 0;
 }
 
 void Emitter::extend(Register guest) {

@@ -40,8 +40,11 @@ class Emitter {
     bool floats_loaded = false;
     RegisterSet unextended;                ///< Words whose upper half is not filled in.
     RegisterSet raw_singles, raw_doubles;  ///< Results that, if NaNs, are not yet canonical.
+    Register awaits_flags = 0;  ///< Lacks the flags in State::Native::saved_mxcsr. 0 if none does.
 
-    RegisterSet unfinished() const { return unextended | raw_singles | raw_doubles; }
+    RegisterSet unfinished() const {
+      return (unextended | raw_singles | raw_doubles).set(awaited_flags, awaits_flags != 0);
+    }
   };
 
   /// A copy of a block, or the guard before a loop, with what all the ways into it have agreed on.
@@ -82,6 +85,7 @@ class Emitter {
   void finish(Register guest, const Gp& value, const IntegerFacts& facts = {});
   void finish_word(Register guest, const Gp& value);
   void set_constant(Register guest, std::uint64_t value);
+  void note_written(Register guest, const IntegerFacts& facts);
   void extend(Register guest);
 
   // emit_order.cpp
@@ -160,7 +164,9 @@ class Emitter {
   void emit_sign_injection(const Step& step);
   void emit_extreme(const Step& step);
   void emit_float_comparison(const Step& step);
-  bool emit_quiet_comparison(Steps steps);
+  void emit_quiet_comparison(Steps steps);
+  void add_saved_flags();
+  void add_saved_flags_for(const Step& reader);
   void emit_bit_move(const Step& step);
 
   // emit_fused.cpp

@@ -13,6 +13,9 @@ namespace weft::cpu::x86 {
 
 using RegisterSet = std::bitset<isa::register_count>;
 
+/// In a set of registers that have work put off, x0 stands for whichever one awaits saved flags.
+constexpr std::size_t awaited_flags = 0;
+
 /// The bytes from one offset to another, relative to a register.
 struct Reach {
   std::int32_t begin = 0, end = 0;

@@ -224,13 +224,32 @@ void find_deferrable(FastLoop& fast, const FlowGraph& graph, const Mapping& mapp
   }
 }
 
+struct SavedFlags {
+  isa::Register holder = 0;
+
+  void meet(const SavedFlags& other) { holder = holder == other.holder ? holder : 0; }
+};
+
+void find_saved_flags(FastLoop& fast, const FlowGraph& graph) {
+  const auto advance = [&](FastLoop::Part& part, SavedFlags& saved) {
+    part.deferrable[awaited_flags] = saved.holder != 0;
+    for (auto steps = graph.blocks()[part.block].steps; !steps.empty(); steps = steps.subspan(1)) {
+      if (steps.front().rd == saved.holder) saved.holder = 0;
+      if (is_quiet_comparison(steps)) saved.holder = steps.front().rd;
+    }
+  };
+  const SavedFlags at_end = flow_through(graph, fast.parts, SavedFlags(), advance);
+  flow_through(graph, fast.parts, at_end, advance);
+  fast.saves_flags_in = at_end.holder;
+}
+
 void find_dead(FastLoop& fast, const FlowGraph& graph, const Mapping& mapping) {
   RegisterSet read;
   for (const Step& step : graph.blocks()[fast.parts.front().block].steps) {
     const bool uses_floats = std::max(step.rd, step.rs2) >= isa::first_float;
     if (!always_completes(step, &fast) || (uses_floats && !mapping.needs_floats)) break;
     read.set(step.rs1).set(step.rs2);
-    if (!read[step.rd]) fast.dead.set(step.rd);
+    if (step.rd != 0 && !read[step.rd]) fast.dead.set(step.rd);
   }
 }
 
@@ -255,6 +274,7 @@ std::optional<FastLoop> plan(const FlowGraph& graph, const Loop& loop, std::size
 
   hoist_checks(fast, graph, space, sample);
   find_deferrable(fast, graph, mapping);
+  find_saved_flags(fast, graph);
   find_dead(fast, graph, mapping);
   // A copy of a loop with several ways in is rid of the joins.
   if (fast.is_whole && fast.checks.empty() && fast.parts.front().deferrable.none())

@@ -22,7 +22,8 @@ struct FastLoop {
   struct Part {
     std::size_t block;
     /// Registers that, on every way here, hold a word or a computed double. Their sign extension,
-    /// or the making of a canonical NaN, can be put off across the join.
+    /// or the making of a canonical NaN, can be put off across the join. So can the adding of saved
+    /// flags, if they belong in the same register on every way.
     RegisterSet deferrable;
   };
 
@@ -39,6 +40,8 @@ struct FastLoop {
   std::unordered_set<Address> checked_accesses;
   /// Registers that each pass overwrites before anything can see them.
   RegisterSet dead;
+  /// The register that, at the end of every pass, has the flags that were saved last; or 0.
+  isa::Register saves_flags_in = 0;
   /// It has all the blocks of the loop, and the header is the only way in.
   bool is_whole = false;
 };

@@ -21,6 +21,18 @@ bool Step::continues() const {
   return operation != Operation::illegal && operation != Operation::trap_return;
 }
 
+bool is_quiet_comparison(std::span<const Step> steps) {
+  if (steps.size() < 3) return false;
+  const Step &save = steps[0], &compare = steps[1], &restore = steps[2];
+  const bool saves =
+      is_csr(save.operation) && !save.writes_csr() && save.csr == isa::csr::fflags && save.rd != 0;
+  const bool restores = restore.operation == Operation::csr_write &&
+                        restore.csr == isa::csr::fflags && restore.rs1 == save.rd &&
+                        restore.rd == 0;
+  return saves && restores && compare.rd != save.rd &&
+         in_range(compare.operation, Operation::float_less, Operation::float_less_equal);
+}
+
 FlowGraph::FlowGraph(Engine& engine, const CodeSpace& space, RegionId region) {
   discover(engine, space, region);
   split(space.root(region));

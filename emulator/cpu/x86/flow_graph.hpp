@@ -47,6 +47,10 @@ inline Access access_of(const Step& step) {
   return is_store(step.operation) ? Access::write : Access::read;
 }
 
+/// RISC-V has no quiet ordering comparison, so compilers save and restore the flags round a
+/// signalling one, for instance before every square root. Whether the first three steps do that.
+bool is_quiet_comparison(std::span<const Step> steps);
+
 struct Block {
   std::span<const Step> steps;
   std::vector<std::size_t> successors, predecessors;

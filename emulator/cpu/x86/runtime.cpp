@@ -31,12 +31,16 @@ constexpr auto guest_flags = [] {
 constexpr std::array<std::uint32_t, 8> mxcsr_values{0x1f80, 0x1fa0, 0x7f80, 0x7fa0,
                                                     0x3f80, 0x3fa0, 0x5f80, 0x5fa0};
 
-void emit_collect_flags(Assembler& a) {
-  a.vstmxcsr(mxcsr);
-  a.mov(eax, mxcsr);
+void emit_convert_flags(Assembler& a, const Mem& from) {
+  a.mov(eax, from);
   a.and_(eax, guest_flags.size() - 1);
   a.mov(rcx, guest_flags.data());
   a.movzx(eax, ptr(rcx, rax, 0, 0, 1));
+}
+
+void emit_collect_flags(Assembler& a) {
+  a.vstmxcsr(mxcsr);
+  emit_convert_flags(a, mxcsr);
   a.or_(al, field::fflags);
   a.mov(field::fflags, al);
 }
@@ -158,6 +162,9 @@ Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
   emit_load_floats(a);
   collect_flags = a.address_here();
   emit_collect_flags(a);
+  a.ret();
+  saved_flags = a.address_here();
+  emit_convert_flags(a, field::saved_mxcsr);
   a.ret();
   apply_flags = a.address_here();
   emit_apply_flags(a);

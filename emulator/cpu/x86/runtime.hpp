@@ -67,6 +67,8 @@ struct Runtime {
   /// Brings State::fflags up to date with MXCSR, leaving a copy in eax; and the other way round.
   /// Both use rax and rcx.
   std::uintptr_t collect_flags, apply_flags;
+  /// Puts the flags of State::Native::saved_mxcsr in eax, as fflags. Uses rcx.
+  std::uintptr_t saved_flags;
 };
 
 }  // namespace weft::cpu::x86
