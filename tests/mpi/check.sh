@@ -44,6 +44,8 @@ algorithms() {
   run 7 --set node.interface=user-level ./guest 1 3
   run 18 --set node.interface=user-level --set node.fifo.depth=1 ./guest 300
   run 7 --set messaging.protocol=synchronous ./guest 1
+  build_guest strided_parts.c
+  run 45 ./guest
 }
 
 # expect_failure MISTAKE STATUS MESSAGE
