@@ -44,7 +44,8 @@ class Bus {
   /// Turns the image region round `address` into ram, for this node only, before a store to it.
   virtual void make_private(Address address) = 0;
 
-  /// These return false for an access fault. PMP has already allowed the access.
+  /// These return false for an access fault, or if they would be put off as in `may_act`. PMP has
+  /// already allowed the access.
   virtual bool read_device(Address address, unsigned bytes, std::uint64_t& value) = 0;
   virtual bool write_device(Address address, unsigned bytes, std::uint64_t value) = 0;
 
@@ -56,7 +57,11 @@ class Bus {
   /// An `mret` that lets interrupts through.
   virtual void interrupts_unmasked() { observe(); }
 
-  /// `wfi`: the same, but sleeps on until there is a reason to wake.
+  /// Before an instruction traps or reads the clock. False puts the instruction off: it has no
+  /// effect, and runs again after the interrupt that is now due, or after the hart has stopped.
+  virtual bool may_act() { return true; }
+
+  /// `wfi`: as `observe`, but sleeps on until there is a reason to wake.
   virtual void sleep() = 0;
 
   /// News of a trap, with its mcause, and of an `mret`, each before its cycles are counted. These

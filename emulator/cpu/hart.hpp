@@ -56,6 +56,9 @@ class Hart {
   }
   /// The `mie` register.
   std::uint64_t enabled_interrupts() const { return state_.mie; }
+  /// Those of them that would cause a trap now.
+  std::uint64_t unmasked_interrupts() const { return state_.unmasked_interrupts(); }
+  bool has_interrupt_due() const { return (state_.mip & unmasked_interrupts()) != 0; }
 
   Privilege privilege() const { return state_.privilege; }
   Address pc() const { return state_.pc; }

@@ -75,6 +75,8 @@ class Interpreter {
   bool execute_csr(const Instruction& instruction);
   void return_from_trap();
   void take_interrupt();
+  /// See Bus::may_act.
+  bool is_put_off();
   bool raise(std::uint64_t cause, std::uint64_t value);
   bool raise_illegal() { return raise(isa::cause::illegal_instruction, encoding_); }
 

@@ -50,6 +50,7 @@ bool Interpreter::execute_csr(const Instruction& instruction) {
   const bool writes = instruction.writes_csr();
   if (!may_access_csr(state_, number, writes)) return raise_illegal();
   if (number == csr::mip) state_.bus->observe();
+  if ((number == csr::time || number == csr::cycle) && is_put_off()) return false;
   const std::optional<std::uint64_t> old = read_csr(state_, number);
   if (!old) return raise_illegal();
 
@@ -93,7 +94,14 @@ void Interpreter::take_interrupt() {
   }
 }
 
+bool Interpreter::is_put_off() {
+  if (state_.bus->may_act()) return false;
+  take_interrupt();
+  return true;
+}
+
 bool Interpreter::raise(std::uint64_t cause, std::uint64_t value) {
+  if (cause < cause::interrupt && is_put_off()) return false;
   const bool vectored = (state_.mtvec & 1) != 0 && cause >= cause::interrupt;
   const Address base = state_.mtvec & ~Address{3};
   const Address handler = base + (vectored ? 4 * (cause - cause::interrupt) : 0);

@@ -100,7 +100,8 @@ class Log::Tap final : public BusTap {
   }
 
   bool note_access(std::string_view verb, Address address, std::uint64_t value, bool allowed) {
-    if (log_.choice_.devices && is_on())
+    const bool is_put_off = !allowed && processor_.hart().has_interrupt_due();
+    if (log_.choice_.devices && is_on() && !is_put_off)
       line(fmt::format("{} {} = {:#x}{}", verb, device_name(address), value,
                        allowed ? "" : ", refused"));
     return allowed;

@@ -120,6 +120,7 @@ void Machine::assemble(sim::Partition& partition) {
                       .rails = share.networks->sockets(),
                       .host_service = partition.open_mailbox(service_),
                       .control_network = 0,
+                      .last_cycle = sim::Clock(config.clock).cycle_from(options_.time_limit),
                       .probe = options_.probe},
       [this](network::NodeId node) -> const node::BootImage& { return software_.image_of(node); });
   if (partition.id() == 0) {
@@ -263,6 +264,7 @@ Result Machine::collect(Status status) {
   Result result;
   result.topology = description_.network.topology.spec;
   result.interface = description_.node.interface;
+  result.network_model = network::model_names.at(static_cast<std::size_t>(fabric_->config().model));
   result.nodes = nodes();
   result.transport.name = description_.parameters().find("transport").show();
   result.time = status == Status::deadlock ? last_activity() : ending.time.value_or(reached_);

@@ -195,7 +195,7 @@ void Description::resolve_transport(const Fabrics& fabrics) {
   for (const auto& fabric : fabrics) {
     const network::Timing& timing = fabric->timing();
     const sim::Cycle burst = burst_packets * fabric->config().packet_flits * timing.period;
-    timeout = std::max(timeout, fabric->clock().time_of(burst + 4 * timing.startup));
+    timeout = std::max(timeout, fabric->clock().time_of(burst + 4 * timing.adapter));
   }
   std::optional<sim::Time>& most = node.transport.most_timeout;
   const sim::Time least =

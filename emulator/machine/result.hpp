@@ -62,7 +62,7 @@ struct Result {
   int exit_status = 0;
   std::string message;  ///< Why it did not go well.
 
-  std::string topology, interface;
+  std::string topology, interface, network_model;
   std::uint32_t nodes = 0;
   sim::Time time = 0;
   std::uint64_t instructions = 0, messages = 0;
@@ -83,8 +83,9 @@ struct Result {
   /// For runs across processes.
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(status, exit_status, message, topology, interface, nodes, time, instructions, messages,
-            cpu, coprocessor_busy_cycles, network, rail_bytes, transport, faults, host);
+    archive(status, exit_status, message, topology, interface, network_model, nodes, time,
+            instructions, messages, cpu, coprocessor_busy_cycles, network, rail_bytes, transport,
+            faults, host);
   }
 };
 

@@ -47,6 +47,7 @@ Software::Software(const Workload& workload, const Description& description, std
         load({programs_.emplace_back(read(program, "program")), kernel_ ? &*kernel_ : nullptr,
               firmware_ ? &*firmware_ : nullptr, workload.arguments, environment,
               description.node.memory, description.seed}));
+    images_.back().has_standard_system = !workload.bare && !workload.kernel && !workload.firmware;
   };
   add_image(workload.program);
   for (const std::string& placement : workload.placements) {

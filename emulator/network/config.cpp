@@ -10,8 +10,8 @@ void Config::declare(sim::Parameters& parameters) {
   topology.declare(parameters);
   parameters.quantity("network.clock", clock, Unit::hertz, {1'000, 100'000'000'000},
                       "Clock of the routers and links");
-  parameters.choice("network.model", model, {"flit", "packet"},
-                    "What moves in one step: a flit (exact) or a whole packet (faster)");
+  parameters.choice("network.model", model, model_names,
+                    "What moves in one step: a flit (exact), a packet, or a train of packets");
   parameters.choice("network.switching", switching,
                     {"circuit", "store-and-forward", "cut-through", "wormhole", "software"},
                     "How a packet passes through a router");

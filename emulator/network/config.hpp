@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "network/faults/failure.hpp"
@@ -13,7 +14,8 @@
 
 namespace weft::network {
 
-enum class Model : std::uint8_t { flit, packet };
+enum class Model : std::uint8_t { automatic, flit, packet, train };
+inline const std::vector<std::string> model_names{"auto", "flit", "packet", "train"};
 enum class Switching : std::uint8_t { circuit, store_and_forward, cut_through, wormhole, software };
 enum class Arbitration : std::uint8_t { round_robin, fixed_priority, first_come };
 enum class Collision : std::uint8_t { automatic, block, buffer, discard, deflect };
@@ -26,7 +28,7 @@ struct Config {
   TopologyConfig topology;
   RoutingConfig routing;
   std::uint64_t clock = 100'000'000;  ///< Hertz.
-  Model model = Model::flit;
+  Model model = Model::automatic;
   Switching switching = Switching::wormhole;
   Arbitration arbitration = Arbitration::round_robin;
   Collision collision = Collision::automatic;

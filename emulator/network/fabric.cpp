@@ -7,6 +7,7 @@
 #include "network/faults/outages.hpp"
 #include "network/router/circuit_network.hpp"
 #include "network/router/flit_network.hpp"
+#include "network/router/hybrid_network.hpp"
 #include "network/router/packet_network.hpp"
 #include "network/routing/dependency_check.hpp"
 #include "sim/error.hpp"
@@ -33,7 +34,22 @@ Fabric::Fabric(const Config& config, unsigned lanes_in_use, std::uint64_t seed)
   resolve_packets(lanes_in_use);
   resolve_channels(lanes_in_use);
   if (!config_.allow_deadlock) check_deadlock(lanes_in_use);
-  timing_ = Timing(config_, moves_single_flits());
+  resolve_model(lanes_in_use);
+  timing_ = Timing(config_, interleaves_packets());
+  trains_ = TrainPlan(*this);
+}
+
+void Fabric::resolve_model(unsigned lanes_in_use) {
+  if (config_.model == Model::automatic) {
+    const bool runs_programs = lanes_in_use > 1;
+    config_.model = runs_programs && trains_are_accurate(*this) ? Model::train : Model::flit;
+  }
+  const bool collides =
+      config_.collision == Collision::discard || config_.collision == Collision::deflect;
+  if (config_.model == Model::train && collides && interleaves_packets()) {
+    throw sim::SettingError("network.model",
+                            "trains are not discarded or deflected; use flit, packet or auto");
+  }
 }
 
 void Fabric::resolve_collision() {
@@ -136,11 +152,16 @@ MulticastTree Fabric::multicast_tree(NodeId source, std::span<const NodeId> grou
 }
 
 // On a bus, a circuit or a store-and-forward link, a packet that has started runs to its end
-// undisturbed. Moving it whole is then exact, and serves both models.
-bool Fabric::moves_single_flits() const {
-  const bool interleaves =
+// undisturbed.
+bool Fabric::interleaves_packets() const {
+  const bool pipelines =
       config_.switching == Switching::wormhole || config_.switching == Switching::cut_through;
-  return config_.model == Model::flit && interleaves && !topology_->has_bus();
+  return pipelines && !topology_->has_bus() && config_.model != Model::packet;
+}
+
+std::uint32_t Fabric::fewest_channels() const {
+  const auto width = [](const ChannelRange& range) { return range.end - range.begin; };
+  return static_cast<std::uint32_t>(width(std::ranges::min(ranges_, {}, width)));
 }
 
 std::uint64_t Fabric::host_bytes() const {
@@ -155,8 +176,10 @@ std::uint64_t Fabric::host_bytes() const {
 std::unique_ptr<Network> Fabric::make_network(sim::Partition& partition, unsigned rail) const {
   if (config_.switching == Switching::circuit)
     return std::make_unique<CircuitNetwork>(*this, partition, rail);
-  if (moves_single_flits()) return std::make_unique<FlitNetwork>(*this, partition, rail);
-  return std::make_unique<PacketNetwork>(*this, partition, rail);
+  if (!interleaves_packets()) return std::make_unique<PacketNetwork>(*this, partition, rail);
+  if (config_.model == Model::flit)
+    return std::make_unique<FlitNetwork>(*this, partition, Layer{rail});
+  return std::make_unique<HybridNetwork>(*this, partition, rail);
 }
 
 }  // namespace weft::network

@@ -11,6 +11,7 @@
 #include "network/config.hpp"
 #include "network/network.hpp"
 #include "network/router/timing.hpp"
+#include "network/router/train_plan.hpp"
 #include "sim/partition.hpp"
 
 namespace weft::network {
@@ -35,6 +36,7 @@ class Fabric {
   /// Null if nothing ever fails. Otherwise it is also the routing.
   const Outages* outages() const { return outages_; }
   const Timing& timing() const { return timing_; }
+  const TrainPlan& trains() const { return trains_; }
   std::uint64_t seed() const { return seed_; }
   sim::Clock clock() const { return sim::Clock(config_.clock); }
 
@@ -59,6 +61,8 @@ class Fabric {
   bool stores_and_forwards() const {
     return config_.switching == Switching::store_and_forward || forwards_in_software();
   }
+  /// Whether the flits of several packets take turns on a link, in the model that runs.
+  bool interleaves_packets() const;
   /// Whether a packet enters a buffer only if all of it fits.
   bool buffers_whole_packets() const;
   /// The virtual channels of one of the routing's classes, or of `deflection_class()`.
@@ -68,10 +72,12 @@ class Fabric {
   ChannelRange channels(Lane lane) const {
     return {channels(lane, 0).begin, channels(lane, classes_ - 1).end};
   }
+  /// The fewest virtual channels that a packet may have to choose from on a link.
+  std::uint32_t fewest_channels() const;
   std::uint32_t deflection_class() const { return classes_ - 1; }
 
   /// The share of `partition`. The fabric must outlive it. Every partition makes its networks in
-  /// the same order. A rail takes the shared senders 16 + 2 * rail and 17 + 2 * rail.
+  /// the same order.
   std::unique_ptr<Network> make_network(sim::Partition& partition, unsigned rail) const;
 
  private:
@@ -79,7 +85,7 @@ class Fabric {
   void resolve_packets(unsigned lanes_in_use);
   void resolve_channels(unsigned lanes_in_use);
   void check_deadlock(unsigned lanes_in_use) const;
-  bool moves_single_flits() const;
+  void resolve_model(unsigned lanes_in_use);
 
   Config config_;
   std::uint64_t seed_;
@@ -92,6 +98,7 @@ class Fabric {
   std::uint32_t classes_ = 1;
   std::vector<ChannelRange> ranges_;
   Timing timing_;
+  TrainPlan trains_;
 };
 
 }  // namespace weft::network

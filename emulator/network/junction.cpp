@@ -5,10 +5,8 @@
 namespace weft::network {
 
 void Junction::attach(NodeId node, Endpoint& endpoint) {
-  sockets_.erase(node);
-  Socket& socket = sockets_.try_emplace(node, endpoint).first->second;
-  near_.attach(node, socket);
-  far_.attach(node, socket);
+  near_.attach(node, endpoint);
+  far_.attach(node, endpoint);
 }
 
 void Junction::send(NodeId node, const Packet& packet) {
@@ -17,11 +15,12 @@ void Junction::send(NodeId node, const Packet& packet) {
                       std::ranges::none_of(neighbours_.ports(node), [&](const Channel& channel) {
                         return channel.router == target;
                       });
-  (is_far ? far_ : near_).send(node, packet);
+  Packet single = packet;
+  single.message_packets = 1;  // It takes no trains, since the two may differ in their pace.
+  (is_far ? far_ : near_).send(node, single);
 }
 
 void Junction::resume(NodeId node, Lane lane) {
-  sockets_.at(node).reopen(lane);
   near_.resume(node, lane);
   far_.resume(node, lane);
 }
@@ -33,11 +32,5 @@ Statistics Junction::statistics() const {
 }
 
 void Junction::find_waiters(std::vector<Waiter>& waiters) const { near_.find_waiters(waiters); }
-
-bool Junction::Socket::admit(const Packet& packet) {
-  bool& closed = closed_[static_cast<unsigned>(packet.lane)];
-  closed = closed || !endpoint_.admit(packet);
-  return !closed;
-}
 
 }  // namespace weft::network

@@ -2,9 +2,6 @@
 // takes the first if that joins its node straight to the target, and the second if not.
 #pragma once
 
-#include <array>
-#include <unordered_map>
-
 #include "network/network.hpp"
 
 namespace weft::network {
@@ -27,24 +24,8 @@ class Junction final : public Network {
   void record(std::vector<Crossing>& journal) override { near_.record(journal); }
 
  private:
-  /// Once the node has refused a packet from one network, it is offered none from either.
-  class Socket final : public Endpoint {
-   public:
-    explicit Socket(Endpoint& endpoint) : endpoint_(endpoint) {}
-
-    bool admit(const Packet& packet) override;
-    void deliver(const Packet& packet) override { endpoint_.deliver(packet); }
-    void room_to_send(Lane lane) override { endpoint_.room_to_send(lane); }
-    void reopen(Lane lane) { closed_[static_cast<unsigned>(lane)] = false; }
-
-   private:
-    Endpoint& endpoint_;
-    std::array<bool, lanes> closed_{};
-  };
-
   const Topology& neighbours_;
   Network &near_, &far_;
-  std::unordered_map<NodeId, Socket> sockets_;
 };
 
 }  // namespace weft::network

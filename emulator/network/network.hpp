@@ -36,6 +36,9 @@ struct Label {
 };
 
 /// A view of a packet, good for the length of the call that it is passed to.
+///
+/// With more payload than a packet holds, it is a train: consecutive packets of one message, all
+/// full but the last. It is admitted as its first packet would be, and delivered as its last.
 struct Packet {
   NodeId source = 0;
   /// On arrival: for `link`, the receiver's own number for that link. Under software switching, a
@@ -49,6 +52,11 @@ struct Packet {
   /// Under software switching, the routing's state. A node that sends the packet on passes it
   /// back; without it the route starts afresh from that node.
   std::optional<std::uint64_t> route;
+  /// Of a train: how long ago its first packet, had it gone alone, would have been where the train
+  /// now is.
+  sim::Time lead = 0;
+  /// When sending: the packets of its whole message, if that could go in trains.
+  std::uint64_t message_packets = 1;
 };
 
 /// A node's end of the network. Calls come from the network's own events, in the node's partition,
@@ -56,7 +64,7 @@ struct Packet {
 class Endpoint {
  public:
   /// A packet's head wants to leave the network. True promises room for it. After false the packet
-  /// stays where it is, and nothing more is offered on that lane until Network::resume.
+  /// stays where it is, and so do those behind it, until Network::resume.
   virtual bool admit(const Packet& packet) = 0;
   /// The tail of an admitted packet has arrived.
   virtual void deliver(const Packet& packet) = 0;
@@ -64,6 +72,9 @@ class Endpoint {
   virtual void prefetch_delivery(const Packet& /*packet*/) const {}
   /// There is room to send on `lane` again, after Network::can_send said that there was none.
   virtual void room_to_send(Lane lane) = 0;
+  /// The train that was sent on `lane` has set out. Its last packet leaves the node at `time`, and
+  /// nothing else may be sent on the lane until then.
+  virtual void train_leaves(Lane /*lane*/, sim::Time /*time*/) {}
 
  protected:
   ~Endpoint() = default;
@@ -82,6 +93,8 @@ class Network {
   /// Copies `packet` into the injection queue of `node`, which has room. The destination is valid,
   /// and may be `node` itself. `packet.source` differs from `node` only when software forwards.
   virtual void send(NodeId node, const Packet& packet) = 0;
+  /// How many of a message's `packets` that are still to be sent should go next, as a train.
+  virtual std::uint32_t next_train(std::uint64_t /*packets*/) const { return 1; }
   /// The endpoint that refused a packet on `lane` may have room now.
   virtual void resume(NodeId node, Lane lane) = 0;
 

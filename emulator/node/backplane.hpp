@@ -34,6 +34,7 @@ struct Backplane {
   std::vector<Observer*> observers = {};
   /// Shared hardware, which lives in partition 0.
   sim::MailboxId host_service, control_network;
+  sim::Cycle last_cycle = sim::never;  ///< That of the run's time limit.
   Probe* probe = nullptr;
   JobWindow* window = nullptr;  ///< Only where jobs share the machine.
 

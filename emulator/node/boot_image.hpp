@@ -32,6 +32,9 @@ struct BootImage {
   std::vector<Block> copied;      ///< The data that is not zero.
   std::optional<Address> tohost;  ///< The word through which a test program reports.
 
+  /// The kernel and the firmware are weft's own, so a program learns of messages only at
+  /// observation points.
+  bool has_standard_system = false;
   Address entry = 0;
   std::optional<Address> coprocessor_entry;
   Address stack_pointer = 0;

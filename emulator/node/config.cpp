@@ -19,7 +19,7 @@ void Config::declare(sim::Parameters& p) {
              "Private memory, in 4 KiB pages; the host pays only for those that are touched");
   p.choice("node.interface", interface, design_names(), "Design of the network interface");
   p.quantity("node.quantum", quantum, Unit::cycles, {1, 100'000'000},
-             "Most cycles that a computing hart runs without seeing an interrupt");
+             "Most cycles that a hart runs ahead of the machine; auto suits the system software");
   p.quantity("node.transit_bytes", transit_bytes, Unit::bytes, {64 << 10, 1 << 30},
              "Room for packets that the kernel has to forward, under software switching");
   p.quantity("node.control_hop", control_hop, Unit::picoseconds, delays,

@@ -59,7 +59,7 @@ struct Config {
   std::uint64_t clock = 100'000'000;
   std::uint64_t memory = 512 << 20;
   std::string interface = "blind-dma";
-  std::uint64_t quantum = 10'000;
+  std::optional<std::uint64_t> quantum;
   cpu::Costs cycles;
   DmaConfig dma;
   FifoConfig fifo;

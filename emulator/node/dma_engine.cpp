@@ -16,8 +16,8 @@ namespace {
 constexpr std::uint64_t arrival_bytes = 8;
 /// The engine keeps a few words on each buffer that it holds, so it takes no more than would fit.
 constexpr std::uint64_t least_buffer_bytes = 32;
-/// Packets that may wait between the network and the receiving channel.
-constexpr sim::Time receive_backlog = 2;
+/// Packets that may be on their way from the network to the receiving channel.
+constexpr sim::Time receive_backlog = 3;
 
 constexpr std::uint64_t length_of(std::uint64_t command) {
   return command >> WEFT_DMA_LENGTH_SHIFT;
@@ -57,20 +57,19 @@ DmaEngine::DmaEngine(Node& node, unsigned rail, unsigned owner)
       packet_time_(sim::transfer_time(packet_bytes(), node.config().dma.bandwidth)) {}
 
 sim::Time DmaEngine::transfer_time(std::uint64_t bytes) const {
-  return bytes == packet_bytes() ? packet_time_
-                                 : sim::transfer_time(bytes, node().config().dma.bandwidth);
+  if (bytes == packet_bytes()) return packet_time_;
+  return bytes / packet_bytes() * packet_time_ +
+         sim::transfer_time(bytes % packet_bytes(), node().config().dma.bandwidth);
 }
 
 Gauges DmaEngine::queue_gauges() const {
-  const auto open = std::ranges::count_if(
-      windows_, [](const Window& window) { return window.opened != sim::never; });
   return {{"DMA sends queued on the request channel", channels_[Lane::request].sends.size(), true},
           {"DMA sends queued on the reply channel", channels_[Lane::reply].sends.size(), true},
           {"DMA sends done on the request channel", channels_[Lane::request].sent, false},
           {"DMA sends done on the reply channel", channels_[Lane::reply].sent, false},
           {"free DMA buffers", free_buffers_.size(), false},
           {"DMA buffers partly filled", assemblies_.size(), true},
-          {"open DMA windows", static_cast<std::uint64_t>(open), true},
+          {"open DMA windows", open_windows_, true},
           {"unread DMA completions", completions_.size(), true}};
 }
 
@@ -86,8 +85,8 @@ std::uint64_t DmaEngine::read_register(Processor& by, std::uint32_t offset) {
   switch (offset) {
     case WEFT_DMA_COMPLETION:
       // Otherwise the oldest is already known, and an interrupt tells the kernel of more.
-      if (completions_.empty() || owner_ != 0) by.observe();
-      return take_completion();
+      if (!knows_of_completion(by) || owner_ != 0) by.observe();
+      return take_completion(by);
     case WEFT_DMA_SENT:
       by.observe();
       set_conditions(WEFT_ON_DMA_SENT, false);
@@ -140,38 +139,67 @@ void DmaEngine::start_send(Processor& by, std::uint64_t command) {
   if (sends.size() == depth)
     throw Misuse("DMA overrun: a send was started with the channel's queue full");
   sends.push({by.time(), address_message(), address_, command, 0, next_serial_++});
-  if (sends.size() == 1) fetch_packet(lane);
+  if (sends.size() == 1) fetch(lane, node().now());
 }
 
-void DmaEngine::fetch_packet(Lane lane) {
-  const Send& send = channels_[lane].sends.front();
-  const std::uint64_t bytes =
-      std::min<std::uint64_t>(length_of(send.command) - send.moved, packet_bytes());
-  const sim::Time start =
-      send.moved == 0 ? std::max(node().now(), send.written) + setup_time_ : node().now();
-  node().post(start + transfer_time(bytes), sender_, static_cast<std::uint64_t>(lane));
+void DmaEngine::fetch(Lane lane, sim::Time from) {
+  Channel& channel = channels_[lane];
+  const Send& send = channel.sends.front();
+  const std::uint64_t left = length_of(send.command) - send.moved;
+  const std::uint32_t packets = next_train(send.target, packets_in(left));
+  channel.fetching =
+      static_cast<std::uint32_t>(std::min(left, std::uint64_t{packets} * packet_bytes()));
+  const sim::Time start = send.moved == 0 ? std::max(from, send.written) + setup_time_ : from;
+  sim::Time ready = channel.last_fetched = start + transfer_time(channel.fetching);
+  channel.first_fetched = packets == 1 ? ready : start + packet_time_;
+  if (packets > 1) {
+    // A train's packets run close together, so it sets out once none of them would be too early.
+    const sim::Time pace = train_pace();
+    const auto too_early_until = [&](sim::Time fetched, std::uint32_t packet) {
+      return fetched - std::min(fetched, packet * pace);
+    };
+    ready = std::max({channel.first_fetched,
+                      too_early_until(start + (packets - 1) * packet_time_, packets - 2),
+                      too_early_until(channel.last_fetched, packets - 1)});
+  }
+  node().post(ready, sender_, static_cast<std::uint64_t>(lane));
 }
 
 void DmaEngine::send_packet(std::uint64_t lane_number) {
   const auto lane = static_cast<Lane>(lane_number);
   Channel& channel = channels_[lane];
-  channel.stalled = !can_send(lane);
+  const bool was_stalled = std::exchange(channel.stalled, !can_send(lane));
   if (channel.stalled) return;
 
   Send& current = channel.sends.front();
-  const std::uint64_t bytes =
-      std::min<std::uint64_t>(length_of(current.command) - current.moved, packet_bytes());
+  const bool is_train = channel.fetching > packet_bytes();
+  const sim::Time lead = is_train && !was_stalled ? node().now() - channel.first_fetched : 0;
   std::vector<std::byte> copy;
   send(current.target, lane, Header(current.command, current.moved, current.serial).label(),
-       node().memory().view(current.address + current.moved, bytes, copy));
-  current.moved += bytes;
-  if (current.moved == length_of(current.command)) {
-    show_sent(current.target, lane, current.serial, current.moved, current.written);
-    channel.sends.pop();
-    ++channel.sent;
-    set_conditions(WEFT_ON_DMA_SENT, true);
-  }
-  if (!channel.sends.empty()) fetch_packet(lane);
+       node().memory().view(current.address + current.moved, channel.fetching, copy), lead,
+       packets_in(length_of(current.command)));
+  current.moved += channel.fetching;
+  if (is_train) return;
+  current.moved == length_of(current.command) ? finish_send(lane_number)
+                                              : fetch(lane, node().now());
+}
+
+void DmaEngine::train_leaves(Lane lane, sim::Time time) {
+  Channel& channel = channels_[lane];
+  time = std::max(time, channel.last_fetched);
+  const Send& current = channel.sends.front();
+  if (current.moved != length_of(current.command)) return fetch(lane, time);
+  node().post(time, finisher_, static_cast<std::uint64_t>(lane));
+}
+
+void DmaEngine::finish_send(std::uint64_t lane_number) {
+  const auto lane = static_cast<Lane>(lane_number);
+  Channel& channel = channels_[lane];
+  const Send send = channel.sends.pop();
+  show_sent(send.target, lane, send.serial, send.moved, send.written);
+  ++channel.sent;
+  set_conditions(WEFT_ON_DMA_SENT, true);
+  if (!channel.sends.empty()) fetch(lane, node().now());
 }
 
 void DmaEngine::prefetch_send(std::uint64_t lane) const {
@@ -209,6 +237,7 @@ void DmaEngine::open_window(const Processor& by, std::uint64_t command) {
   if (length_of(command) == 0) throw Misuse("a DMA window was opened for no bytes");
   node().check_range("DMA", address_, length_of(command));
   windows_[number] = {address_, length_of(command), length_of(command), by.time()};
+  ++open_windows_;
   for (const Lane lane : {Lane::request, Lane::reply}) resume_receiving(lane, by.time());
 }
 
@@ -217,9 +246,21 @@ bool DmaEngine::is_due(Lane lane, sim::Time time) {
   return time <= node().now();
 }
 
+sim::Time DmaEngine::receiving_time(const network::Packet& packet) const {
+  return (Header(packet.label).offset == 0 ? setup_time_ : 0) +
+         transfer_time(packet.payload.size());
+}
+
 bool DmaEngine::has_room_for(const network::Packet& packet) {
-  const sim::Time backlog = setup_time_ + receive_backlog * packet_time_;
-  if (!is_due(packet.lane, std::max(receiver_free_, backlog) - backlog)) return false;
+  const sim::Time backlog =
+      setup_time_ + receive_backlog * std::max(packet_time_, transfer_time(packet.payload.size()));
+  if (!is_due(packet.lane, std::max(admitted_until_, backlog) - backlog) || !has_place_for(packet))
+    return false;
+  admitted_until_ = std::max(admitted_until_, node().now() - packet.lead) + receiving_time(packet);
+  return true;
+}
+
+bool DmaEngine::has_place_for(const network::Packet& packet) {
   const Header header(packet.label);
   if (!header.to_window()) return find_buffer(packet);
   return header.window() < windows_.size() && is_due(packet.lane, windows_[header.window()].opened);
@@ -239,10 +280,12 @@ bool DmaEngine::find_buffer(const network::Packet& packet) {
 }
 
 void DmaEngine::receive(const network::Packet& packet) {
-  const Header header(packet.label);
-  receiver_free_ = std::max(receiver_free_, node().now()) + (header.offset == 0 ? setup_time_ : 0) +
-                   transfer_time(packet.payload.size());
-  return header.to_window() ? receive_in_window(packet) : receive_in_buffer(packet);
+  receiver_free_ = std::max(receiver_free_, node().now() - packet.lead) + receiving_time(packet);
+  if (packet.lead != 0) {  // The last packet of a train has only just come.
+    const std::uint64_t last_bytes = (packet.payload.size() - 1) % packet_bytes() + 1;
+    receiver_free_ = std::max(receiver_free_, node().now() + transfer_time(last_bytes));
+  }
+  return Header(packet.label).to_window() ? receive_in_window(packet) : receive_in_buffer(packet);
 }
 
 void DmaEngine::prefetch_delivery(const network::Packet& packet) const {
@@ -289,6 +332,7 @@ void DmaEngine::receive_in_window(const network::Packet& packet) {
   window.missing -= packet.payload.size();
   if (window.missing != 0) return;
   window.opened = sim::never;
+  --open_windows_;
   show_received(packet, header.serial, window.bytes, window.began, receiver_free_);
   node().post(receiver_free_, completer_, header.window() * 8 | WEFT_DMA_WINDOW_FULL);
 }
@@ -309,20 +353,24 @@ bool DmaEngine::ends_message(const network::Packet& packet) const {
 }
 
 void DmaEngine::complete(std::uint64_t completion) {
-  completions_.push(completion);
+  completions_.push({completion, node().now()});
   set_conditions(WEFT_ON_DMA_COMPLETION, true);
 }
 
-std::uint64_t DmaEngine::take_completion() {
+bool DmaEngine::knows_of_completion(const Processor& by) const {
+  return !completions_.empty() && completions_.front().time <= by.seen_at();
+}
+
+std::uint64_t DmaEngine::take_completion(const Processor& by) {
   if (completions_.empty()) return 0;
-  const std::uint64_t completion = completions_.pop();
+  const std::uint64_t completion = completions_.pop().word;
   if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
     --buffers_held_;
   } else {
     windows_[completion / 8] = {};
   }
   set_conditions(WEFT_ON_DMA_COMPLETION, !completions_.empty());
-  return completion | (completions_.empty() ? 0 : WEFT_DMA_MORE);
+  return completion | (knows_of_completion(by) ? WEFT_DMA_MORE : 0);
 }
 
 }  // namespace weft::node

@@ -7,6 +7,7 @@ namespace weft::node {
 void HartMeter::show(Activity activity, sim::Cycle cycle) {
   if (hart_.number != 0 && activity == Activity::computing) activity = Activity::communicating;
   if (activity == activity_) return;
+  cycle += lag_;
   if (activity_ != Activity::waiting && cycle > since_) {
     for (Observer* observer : observers_) observer->hart_worked(hart_, activity_, since_, cycle);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -16,6 +17,11 @@ class HartMeter {
   /// From `cycle` on, the hart does this.
   void show(Activity activity, sim::Cycle cycle);
 
+  /// The hart's clock has gone back to `cycle` for an interrupt. What the observers have heard of
+  /// stands, so they are told that the interrupt came after it.
+  void begin_backdating(sim::Cycle cycle) { lag_ = since_ - std::min(since_, cycle); }
+  void end_backdating() { lag_ = 0; }
+
   /// `busy` counts the cycles that the hart has worked.
   void sample(cpu::Address pc, std::uint64_t busy);
   /// The count of busy cycles at which a sample is next due. Samples are close at first and then
@@ -26,7 +32,7 @@ class HartMeter {
   std::span<Observer* const> observers_;
   HartId hart_;
   Activity activity_ = Activity::waiting;
-  sim::Cycle since_ = 0;
+  sim::Cycle since_ = 0, lag_ = 0;
   std::uint64_t sampled_ = 0;
 };
 

@@ -93,14 +93,10 @@ void Node::doorbell_arrives(std::uint64_t hart) {
   (hart == 0 ? cpu_ : *coprocessor_).ring_doorbell();
 }
 
-std::uint64_t Node::quantum(std::uint64_t interrupt_mask) const {
-  // A long quantum would delay interrupts, and so count against the designs that use them.
-  const std::uint64_t full = config().quantum;
-  const bool recent_traffic =
-      last_traffic_ != 0 && now() - last_traffic_ < clock().time_of(full / 4);
-  const bool busy =
-      (interrupt_mask & WEFT_ON_TRANSIT) != 0 || (interrupt_mask != 0 && recent_traffic);
-  return busy ? busy_quantum() : full;
+bool Node::is_open_to_writes() const {
+  return coprocessor_ || std::ranges::any_of(interfaces_, [](const auto& interface) {
+           return interface && interface->has_open_window();
+         });
 }
 
 void Node::check_range(std::string_view user, Address address, std::uint64_t bytes) const {

@@ -68,6 +68,12 @@ class Node {
     last_event_ = std::max(last_event_, time);
     backplane_.partition.post(sender_, time, handler, data);
   }
+  /// Harts take their turns after all else that the node does at the same time, the CPU first.
+  /// So the order does not depend on how far ahead each was when it posted its event.
+  void post_for_hart(unsigned hart, sim::Time time, sim::Handler& handler, std::uint64_t data) {
+    last_event_ = std::max(last_event_, time);
+    backplane_.partition.post(sender_, time, handler, data, 1 + hart);
+  }
   /// To shared hardware.
   void mail(sim::Time time, sim::MailboxId mailbox, std::span<const std::byte> head,
             std::span<const std::byte> tail = {}) {
@@ -82,10 +88,11 @@ class Node {
 
   /// An interface has just moved a packet, so an interrupt may well follow soon.
   void note_traffic() { last_traffic_ = now(); }
-  /// How long a hart that takes these interrupts may now run without observing.
-  std::uint64_t quantum(std::uint64_t interrupt_mask) const;
-  /// The same while an interface is busy.
-  std::uint64_t busy_quantum() const { return std::max<std::uint64_t>(config().quantum / 16, 1); }
+  bool had_traffic_within(sim::Cycle cycles) const {
+    return last_traffic_ != 0 && now() - last_traffic_ < clock().time_of(cycles);
+  }
+  /// Whether the coprocessor or a DMA engine may write to the program's own data unasked.
+  bool is_open_to_writes() const;
 
   /// Throws a Misuse that names `user` if the range is not all in memory.
   void check_range(std::string_view user, Address address, std::uint64_t bytes) const;

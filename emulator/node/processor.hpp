@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "cpu/bus.hpp"
 #include "cpu/hart.hpp"
@@ -24,6 +25,11 @@ struct CallFrame {
 /// A hart in its node: the fiber that it runs on, its timer, and its place in emulated time. The
 /// hart runs ahead of the machine, and its fiber waits at each observation point for the machine
 /// to catch up.
+///
+/// Under the standard system software, an interrupt that comes during that wait is backdated: the
+/// hart's clock goes back to it, and the cycles that the hart had run ahead are owed until the
+/// handler returns. The program has done nothing since that the machine could see, so the order in
+/// which the host ran the two does not matter.
 class Processor final : public cpu::Bus, private sim::Handler {
  public:
   /// Number 0 is the CPU, and 1 the coprocessor.
@@ -46,15 +52,17 @@ class Processor final : public cpu::Bus, private sim::Handler {
   /// The hart's own time, which is not before the machine's.
   sim::Time time() const;
 
-  std::uint64_t busy_cycles() const { return hart_.cycle() - slept_cycles_; }
+  std::uint64_t busy_cycles() const { return hart_.cycle() + owed_cycles_ - slept_cycles_; }
   std::uint64_t communicating_cycles() const;
 
   /// Waits for the machine to catch up with the hart's clock.
   void catch_up();
-  /// The same, unless it did so fewer than `age` cycles ago.
-  void observe_if_older(sim::Cycle age);
   /// The same, unless the hart has long been polling in vain.
   void observe() override;
+
+  /// The hart knows of all that its devices had done by this time. Under the standard system
+  /// software, the end of a quantum tells it nothing, so that the quantum changes nothing.
+  sim::Time seen_at() const { return seen_at_; }
 
   /// Wakes the hart, if it is asleep and now has a reason to wake.
   void conditions_raised();
@@ -69,8 +77,16 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void write_register(std::uint32_t offset, std::uint64_t value);
 
  private:
-  enum class State : std::uint8_t { running, asleep, waking };
-  enum Signal : std::uint8_t { resume, timer, failure };
+  enum class State : std::uint8_t { running, waiting, asleep };
+  /// An event's data. Those from `resume` up are numbered, since a later one overrides an earlier.
+  enum Signal : std::uint8_t { timer, failure, resume };
+
+  /// The cycles that the hart had run past a backdated interrupt.
+  struct Debt {
+    cpu::Address due_at;     ///< Where the interrupt returns to.
+    sim::Cycle owed_in_all;  ///< With those of the interrupts that it is nested in.
+    bool was_observing;      ///< What follows relies on the machine having caught up.
+  };
 
   cpu::Region region_at(cpu::Address address) override;
   void make_private(cpu::Address address) override;
@@ -78,6 +94,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   bool write_device(cpu::Address address, unsigned bytes, std::uint64_t value) override;
   void deadline_passed() override;
   void interrupts_unmasked() override;
+  bool may_act() override;
   void sleep() override;
   void trap_taken(std::uint64_t cause) override;
   void trap_returned() override;
@@ -86,8 +103,24 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void handle(std::uint64_t signal) override;
   void run();
   void suspend();
+
+  // processor_waits.cpp
+  /// Has the fiber resumed at `cycle`, and not when it was to be.
+  void resume_at(sim::Cycle cycle);
+  /// Waits until the machine has reached the hart's clock, which an interrupt may set back.
+  void wait_for_machine(bool interruptible);
+  bool can_backdate() const;
+  void backdate_interrupt(sim::Cycle cycle);
+  void enter_backdated_interrupt();
+  /// Moves the clock on until only `left` cycles are owed.
+  void pay_owed_cycles(sim::Cycle left);
+  bool may_access(cpu::Address address);
   /// Shows the hart its interrupt lines and its next deadline.
   void begin_stretch();
+  void note_what_is_seen();
+  sim::Cycle quantum() const;
+  void set_deadline();
+
   /// Sets `fails_at_`, and returns when that failure of the node ends.
   sim::Time find_next_failure(sim::Cycle from);
   void sit_out_failure();
@@ -99,20 +132,29 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void count_communication(bool begins);
   /// Tells the meter what the hart does from `delay` cycles on.
   void show_activity(sim::Cycle delay = 0);
-  void set_deadline();
 
   Node& node_;
   std::uint8_t number_;
   State state_ = State::running;
   bool doorbell_ = false;
   bool in_interrupt_ = false;
+  bool has_standard_system_;
+  bool was_observing_ = false;  ///< When the interrupt that has yet to be taken came.
+  bool interruptible_ = false;  ///< While it waits: an interrupt would be backdated.
   std::uint32_t communication_depth_ = 0;
   std::uint64_t wake_mask_ = 0, interrupt_mask_ = 0;
   sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
   sim::Cycle fails_at_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
+  std::uint64_t resume_signal_ = resume;
   sim::Cycle observed_at_ = 0, stretch_end_ = 0;
+  sim::Cycle acted_at_ = 0;                 ///< No interrupt is backdated past this.
+  sim::Cycle interrupted_at_ = sim::never;  ///< Of a backdated interrupt that has yet to be taken.
+  sim::Cycle owed_cycles_ = 0;              ///< The sum of the debts, and what is about to be one.
+  std::vector<Debt> debts_;                 ///< Of nested interrupts, the innermost last.
+  std::uint64_t seen_conditions_ = 0;
+  sim::Time seen_at_ = 0;
   PollPacer pacer_;
   std::uint64_t slept_cycles_ = 0;
   std::uint64_t communicating_cycles_ = 0, communicating_since_ = 0;

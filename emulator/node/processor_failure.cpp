@@ -27,8 +27,7 @@ void Processor::sit_out_failure() {
   const sim::Cycle back = node_.clock().cycle_from(until);
   slept_cycles_ += back - hart_.cycle();
   hart_.set_cycle(back);
-  node_.post(time(), *this, resume);
-  suspend();
+  wait_for_machine(false);
 }
 
 }  // namespace weft::node

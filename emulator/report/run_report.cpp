@@ -34,12 +34,13 @@ std::string run_summary(const machine::Result& result) {
   return as_diagnostic(result.message) + as_diagnostic(transport_summary(result)) +
          fmt::format(
              "weft: {} after {} on {}, {}: {} instructions, {} messages\n"
-             "weft: CPUs {} computing, {} communicating, {} waiting; host {:.2f} s ({})\n",
+             "weft: CPUs {} computing, {} communicating, {} waiting; host {:.2f} s ({}, {} "
+             "model)\n",
              status_name(result.status), sim::format_rounded(result.time, sim::Unit::picoseconds),
              result.topology, result.interface, grouped(result.instructions),
              grouped(result.messages), percent(cpu.computing, cpu.total()),
              percent(cpu.communicating, cpu.total()), percent(cpu.waiting, cpu.total()),
-             result.host.seconds, result.host.engine);
+             result.host.seconds, result.host.engine, result.network_model);
 }
 
 Json run_json(const machine::Result& result) {
@@ -62,7 +63,10 @@ Json run_json(const machine::Result& result) {
                             {"waiting_cycles", result.cpu.waiting}})},
       {"coprocessor_busy_cycles", measured_if(has_coprocessor, result.coprocessor_busy_cycles)},
       {"network",
-       Json::object({{"packets", network.packets},
+       Json::object({{"model", result.network_model},
+                     {"packets", network.packets},
+                     {"congested_packets",
+                      measured_if(result.network_model == "train", network.packets_by_flit)},
                      {"flits", network.flits},
                      {"hops", network.hops},
                      {"discards", network.discards},

@@ -16,7 +16,8 @@ namespace weft::sim {
 
 using PartitionId = std::uint32_t;
 
-/// The model fact that orders simultaneous events: who posted one, and as their how-manyth.
+/// The model fact that orders simultaneous events: who posted one, in which of its few turns, and
+/// as its how-manyth.
 class Sender {
  public:
   static constexpr std::uint32_t most_nodes = 1U << 22;
@@ -25,12 +26,14 @@ class Sender {
   static constexpr Sender shared(std::uint32_t index) { return Sender(index); }
   static constexpr Sender node(std::uint32_t node) { return Sender(shared_senders + node); }
 
-  constexpr std::uint64_t next_order() { return order_++; }
+  constexpr std::uint64_t next_order(std::uint64_t turn = 0) {
+    return order_++ | turn << turn_shift;
+  }
 
  private:
   friend class Partition;
 
-  static constexpr std::uint32_t shared_senders = 256, id_shift = 41;
+  static constexpr std::uint32_t shared_senders = 256, turn_shift = 39, id_shift = 41;
   constexpr explicit Sender(std::uint32_t id) : order_(std::uint64_t{id} << id_shift) {}
   std::uint64_t order_;
 };
@@ -84,8 +87,9 @@ class Partition final : private Handler {
   Time now() const { return now_; }
 
   /// Has `handler`, which lives in this partition, called at `time`, which is not in the past.
-  void post(Sender& sender, Time time, Handler& handler, std::uint64_t data = 0) {
-    queue_.push({time, sender.next_order(), &handler, data});
+  void post(Sender& sender, Time time, Handler& handler, std::uint64_t data = 0,
+            unsigned turn = 0) {
+    queue_.push({time, sender.next_order(turn), &handler, data});
   }
 
   /// From now on, calls Handler::prefetch. That pays only if the machine outgrows the host's

@@ -21,6 +21,12 @@ class Clock {
  public:
   constexpr explicit Clock(std::uint64_t hertz) : period_((second + hertz / 2) / hertz) {}
 
+  constexpr Clock slowed(std::uint64_t times) const {
+    Clock slow = *this;
+    slow.period_ *= times;
+    return slow;
+  }
+
   constexpr Time period() const { return period_; }
   constexpr Time time_of(Cycle cycle) const { return cycle * period_; }
   /// The cycle that is under way at `time`.

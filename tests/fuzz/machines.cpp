@@ -21,7 +21,7 @@ machine::Description small_machine(unsigned choices) {
   pick("node.memory", {"256 KiB"});
   pick("node.interface", {"blind-dma", "user-level", "coprocessor"});
   pick("network.switching", {"wormhole", "software", "circuit", "store-and-forward"});
-  pick("network.model", {"flit", "packet"});
+  pick("network.model", {"flit", "packet", "auto"});
   pick("rails.count", {"1", "2"});
   pick("network.loss", {"0", "10%"});
   pick("node.quantum", {"10000", "20"});

@@ -188,7 +188,7 @@ Trial random_trial(sim::Random& random) {
                                     "tree:15",    "quadtree:21",  "shuffle-exchange:16",
                                     "pm2i:16",    "dragonfly:12", "mesh:1x1"});
   const std::vector<std::string> settings{
-      "model=" + any({"flit", "packet"}),
+      "model=" + any({"flit", "packet", "auto", "auto"}),
       "switching=" + any({"circuit", "store-and-forward", "cut-through", "wormhole", "wormhole",
                           "wormhole", "software"}),
       "arbitration=" + any({"round-robin", "fixed-priority", "first-come"}),

@@ -59,7 +59,7 @@ std::vector<Curve> booksim_curves() {
 
 }  // namespace
 
-TEST_CASE("zero-load latency equals the formula of each switching method, in both models") {
+TEST_CASE("zero-load latency equals the formula of each switching method, in every model") {
   sim::Random random(1, "formulas");
   const auto from_to = [&](std::uint32_t least, std::uint32_t most) {
     return least + static_cast<std::uint32_t>(random.below(most - least + 1));
@@ -67,7 +67,7 @@ TEST_CASE("zero-load latency equals the formula of each switching method, in bot
   const Settings topologies{"mesh:5x4", "torus:4x5", "hypercube:32", "fat-tree:20", "bus:20"};
   for (int round = 0; round < 2'000; ++round) {
     Config config = configure(topologies[random.below(topologies.size())], {});
-    config.model = static_cast<Model>(from_to(0, 1));
+    config.model = static_cast<Model>(from_to(0, 3));
     config.switching = static_cast<Switching>(from_to(0, 3));
     config.arbitration = static_cast<Arbitration>(from_to(0, 2));
     config.startup_cycles = from_to(6, 30);
@@ -84,7 +84,7 @@ TEST_CASE("zero-load latency equals the formula of each switching method, in bot
 }
 
 TEST_CASE("a buffer that does not cover the credit loop costs what it does in BookSim") {
-  for (const char* model : {"model=flit", "model=packet"}) {
+  for (const char* model : {"model=flit", "model=packet", "model=train"}) {
     for (std::uint32_t buffer = 1; buffer <= 6; ++buffer) {
       for (const std::uint32_t flits : {1U, 4U, 8U, 21U}) {
         Config config = configure("mesh:4x4", {model});

@@ -74,7 +74,6 @@ void Scheduler::expire_timers() {
 }
 
 void Scheduler::wake_those_answered() {
-  weft_fence();  // For what a coprocessor has finished.
   std::erase_if(listeners_, [this](Process* listener) {
     if (listener->waiting && !listener->awaited->has_happened()) return false;
     listener->awaited = nullptr;

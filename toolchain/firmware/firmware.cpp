@@ -17,7 +17,7 @@ machine_mode::Dma dma;
 WorkQueue* program_queue = nullptr;
 
 void tell_program(bool is_news) {
-  if (is_news) ++program_queue->news;
+  if (is_news) __atomic_fetch_add(&program_queue->news, 1, __ATOMIC_RELAXED);
   weft_write(WEFT_DOORBELL, WorkQueue::program_hart);
 }
 
@@ -30,9 +30,7 @@ void publish(Request& request) {
   tell_program(is_news);
 }
 
-bool has_work(const WorkQueue& queue) {
-  return queue.taken != __atomic_load_n(&queue.posted, __ATOMIC_RELAXED);
-}
+bool has_work(const WorkQueue& queue) { return queue.taken != load_shared(queue.posted); }
 
 }  // namespace
 
@@ -69,12 +67,10 @@ void serve_program(WorkQueue& queue, Pool& pool, Driver& driver) {
   queue.windows = driver.windows();
   Matcher& matcher = pool.make<Matcher>(pool, driver, *queue.alerts, publish);
   while (true) {
-    weft_fence();  // A receive that has just been posted saves a copy.
-    if (has_work(queue)) {
+    if (has_work(queue)) {  // First, since a receive that has been posted saves a copy.
       Request& request = *queue.requests[queue.taken % WorkQueue::capacity];
       ++queue.taken;
       matcher.post(request);
-      weft_fence();
       if (has_work(queue)) matcher.poll();  // A long queue must not hold up arrivals.
     } else {
       matcher.wait(WEFT_ON_DOORBELL);

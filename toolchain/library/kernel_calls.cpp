@@ -62,13 +62,16 @@ void dma_port::open_window(void* data, std::uint64_t command) {
 
 void dma_port::resume() { require(call_kernel(kernel::dma_resume), LACKS("dma_resume")); }
 
-void dma_port::look(Inbox& /*inbox*/) { weft_fence(); }  // Any interrupt that is due is taken here.
+void dma_port::look(Inbox& /*inbox*/) {}  // Interrupts keep it up to date.
 
 void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
   set_wake_mask(conditions);
   // A hart takes interrupts only at observation points, so none can slip in between test and sleep.
   long news = 0;
-  asm volatile("lbu %0, %1\n bnez %0, 1f\n wfi\n1:" : "=&r"(news) : "m"(inbox.news) : "memory");
+  asm volatile("fence\n lbu %0, %1\n bnez %0, 1f\n wfi\n1:"
+               : "=&r"(news)
+               : "m"(inbox.news)
+               : "memory");
 }
 
 }  // namespace weft::messaging

@@ -78,15 +78,12 @@ void start_coprocessor(char* memory, std::size_t bytes) {
 
 bool take_news() {
   if (state.matcher != nullptr) return state.matcher->take_news();
-  const std::uint32_t news = __atomic_load_n(&state.queue->news, __ATOMIC_RELAXED);
+  const std::uint32_t news = load_shared(state.queue->news);
   return std::exchange(state.news_seen, news) != news;
 }
 
 [[gnu::noinline]] void post_to_coprocessor(WorkQueue& queue, Request& request) {
-  const auto full = [&] {
-    return queue.posted - __atomic_load_n(&queue.taken, __ATOMIC_RELAXED) == WorkQueue::capacity;
-  };
-  weft_fence();
+  const auto full = [&] { return queue.posted - load_shared(queue.taken) == WorkQueue::capacity; };
   if (full()) {
     queue.wants_room = true;
     while (full()) sleep_until(WEFT_ON_DOORBELL);
@@ -108,7 +105,7 @@ bool take_news() {
     Context context;
     std::int32_t peer, tag;
   } last_miss;
-  const std::uint32_t news = __atomic_load_n(&queue.news, __ATOMIC_RELAXED);
+  const std::uint32_t news = load_shared(queue.news);
   if (last_miss.valid && last_miss.news == news && last_miss.context == request.context &&
       last_miss.peer == request.peer && last_miss.tag == request.tag) {
     request.outcome = Outcome::not_found;
@@ -138,17 +135,13 @@ void post(Request& request) {
 bool watch(Request& request, Watcher& watcher) {
   if (request.done()) return false;
   if (request.swap_watcher(&watcher) == nullptr) return true;
-  while (!request.done()) weft_fence();  // The coprocessor is in the act of finishing it.
+  while (!request.done()) {  // The coprocessor is in the act of finishing it.
+  }
   return false;
 }
 
 void poll() {
-  if (state.matcher != nullptr) return state.matcher->poll();
-  weft_fence();
-}
-
-void refresh() {
-  if (state.matcher == nullptr) weft_fence();
+  if (state.matcher != nullptr) state.matcher->poll();
 }
 
 void wait_for_progress(std::uint64_t deadline) {
@@ -175,10 +168,7 @@ void serve_after_exit() {
 
 bool has_multicast() {
   if ((weft_read(WEFT_FEATURES) & WEFT_HAS_MULTICAST) == 0 || state.nodes == 1) return false;
-  while (state.windows == 0) {
-    weft_fence();
-    state.windows = __atomic_load_n(&state.queue->windows, __ATOMIC_RELAXED);
-  }
+  while (state.windows == 0) state.windows = load_shared(state.queue->windows);
   return can_multicast(state.windows);
 }
 

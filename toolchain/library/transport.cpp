@@ -58,6 +58,7 @@ class ProgramTransport final : public transport::Transport, private Background {
   class Call {
    public:
     explicit Call(ProgramTransport& self) : self_(self) {
+      weft_fence();
       self.is_busy = true;
       weft_compiler_barrier();
     }
@@ -74,7 +75,7 @@ class ProgramTransport final : public transport::Transport, private Background {
     const std::uint64_t wanted = await(transport::never);
     const bool wants_more = (wanted & ~conditions) != 0;
     conditions |= wanted;
-    weft_compiler_barrier();
+    weft_fence();
     is_busy = false;
     weft_compiler_barrier();
     if (!is_armed || wants_more)

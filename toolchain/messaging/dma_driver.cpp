@@ -11,7 +11,7 @@ DmaDriver::DmaDriver(Pool& pool, std::size_t longest_data)
 
 void DmaDriver::send(std::uint64_t destination, const void* header, const void* data,
                      std::size_t bytes) {
-  for (; retired_[requests] != inbox_.sent[requests]; ++retired_[requests]) {
+  for (; retired_[requests] != sent_[requests]; ++retired_[requests]) {
     Staged& old = staged_.pop();
     pool_.give_back(&old, old.block_bytes);
   }
@@ -23,6 +23,9 @@ void DmaDriver::send(std::uint64_t destination, const void* header, const void* 
     message[word] = static_cast<const Word*>(header)[word];
   copy(message + header_bytes / 8, data, bytes);
   dma_port::send(destination, message, length << WEFT_DMA_LENGTH_SHIFT);
+  if (has_room(requests)) return;
+  weft_fence();
+  read_sent();
   is_full_ = !has_room(requests);
 }
 
@@ -44,7 +47,7 @@ void DmaDriver::put(Request& request) {
 }
 
 void DmaDriver::advance_puts() {
-  for (; retired_[replies] != inbox_.sent[replies]; ++retired_[replies])
+  for (; retired_[replies] != sent_[replies]; ++retired_[replies])
     handlers_->transfer_done(moving_puts_.pop());
   while (!waiting_puts_.empty() && has_room(replies)) {
     Request& request = waiting_puts_.pop();
@@ -70,11 +73,13 @@ void DmaDriver::wait(std::uint64_t conditions) {
   handle_news();
 }
 
+// The kernel's interrupt handler may write to the inbox at any time. A fence comes just before each
+// use of it, so the result does not depend on how far the emulator lets the hart run ahead.
 void DmaDriver::handle_news() {
+  weft_fence();
   if (!inbox_.news) return;
   inbox_.news = false;
-  // The kernel's interrupt handler may write to the inbox at any time.
-  for (weft_compiler_barrier(); inbox_.taken != inbox_.delivered; weft_compiler_barrier()) {
+  for (; inbox_.taken != inbox_.delivered; ++inbox_.taken) {
     const std::uint64_t completion = inbox_.ring[inbox_.taken % Inbox::capacity];
     if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
       const auto* buffer =
@@ -83,9 +88,9 @@ void DmaDriver::handle_news() {
     } else {
       handlers_->transfer_done(*std::exchange(windows_[completion / 8], nullptr));
     }
-    weft_compiler_barrier();
-    ++inbox_.taken;
+    weft_fence();
   }
+  read_sent();
   if (inbox_.stalled) dma_port::resume();
   if (is_full_) is_full_ = !has_room(requests);
   if (!moving_puts_.empty()) advance_puts();

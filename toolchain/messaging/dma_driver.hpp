@@ -30,14 +30,17 @@ class DmaDriver final : public Driver {
     std::size_t block_bytes;
   };
 
-  bool has_room(Lane lane) const {
-    return inbox_.started[lane] - inbox_.sent[lane] < inbox_.queue_depth;
+  bool has_room(Lane lane) const { return inbox_.started[lane] - sent_[lane] < inbox_.queue_depth; }
+  void read_sent() {
+    sent_[requests] = inbox_.sent[requests];
+    sent_[replies] = inbox_.sent[replies];
   }
   void handle_news();
   void advance_puts();
 
   Pool& pool_;
-  std::uint32_t retired_[2] = {};  ///< Of the inbox's `sent`.
+  std::uint32_t sent_[2] = {};     ///< The inbox's, as last read.
+  std::uint32_t retired_[2] = {};  ///< Of those.
   List<Staged> staged_;
   List<Request> waiting_puts_, moving_puts_;
   Inbox inbox_;

@@ -37,11 +37,7 @@ void poll();
 /// at once if any of that happened since it last returned, and it may return early.
 void wait_for_progress(std::uint64_t deadline = UINT64_MAX);
 
-/// Call it before looking at requests, to see what a coprocessor has finished meanwhile.
-void refresh();
-
 inline void wait(const Request& request) {
-  refresh();
   while (!request.done()) wait_for_progress();
 }
 

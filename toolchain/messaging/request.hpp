@@ -57,6 +57,21 @@ enum class Stage : std::uint8_t {
   withdrawn,    ///< The same, and the receiver has been told.
 };
 
+/// Reads a word that the node's other hart writes. As an atomic instruction, this is an observation
+/// point on a node that has two, and costs no more than a load on one that does not. So when the
+/// change is seen does not depend on how far the emulator lets a hart run ahead.
+template <class T>
+T load_shared(const T& word) {
+  static_assert(sizeof(T) == 4 || sizeof(T) == 8);
+  T value;
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("lr.w.aq %0, %1" : "=r"(value) : "A"(word) : "memory");
+  } else {
+    asm volatile("lr.d.aq %0, %1" : "=r"(value) : "A"(word) : "memory");
+  }
+  return value;
+}
+
 /// Stands for someone who wants to hear when a request is done. See `watch`.
 struct Watcher {
   Watcher* next;
@@ -65,7 +80,7 @@ struct Watcher {
 /// The watchers whose requests are done, the latest first. The coprocessor may add to them.
 class Alerts {
  public:
-  bool empty() const { return __atomic_load_n(&latest_, __ATOMIC_RELAXED) == nullptr; }
+  bool empty() const { return load_shared(latest_) == nullptr; }
   Watcher* take_all() { return __atomic_exchange_n(&latest_, nullptr, __ATOMIC_RELAXED); }
   void add(Watcher& watcher) {
     watcher.next = latest_;
@@ -125,7 +140,11 @@ struct Request {
 
   Key key() const { return {context, peer, tag}; }
   bool is_inquiry() const { return operation == Operation::probe || operation == Operation::claim; }
-  bool done() const { return __atomic_load_n(&finished, __ATOMIC_RELAXED); }
+  bool done() const {
+    using FirstWord [[gnu::may_alias]] = std::uint32_t;
+    constexpr std::uint32_t finished_bit = 1U << 8 * offsetof(Request, finished);
+    return (load_shared(*reinterpret_cast<const FirstWord*>(this)) & finished_bit) != 0;
+  }
 
   /// The program, to watch the request, and the coprocessor, to finish it, each leave a mark here.
   /// The one that comes second finds the other's.

@@ -75,7 +75,9 @@ class Calendar final : private sim::Handler {
   Cycle now() const { return now_; }
   /// For calls from nodes, which may come at any time.
   Cycle cycle_under_way() const { return clock_.cycle_at(partition_.now()); }
-  Cycle next_whole_cycle() const { return clock_.cycle_from(partition_.now()); }
+  Cycle next_whole_cycle(sim::Time ago = 0) const {
+    return clock_.cycle_from(partition_.now() - ago);
+  }
 
   Agenda& at(Cycle cycle) {
     Agenda* const agenda = near_[cycle % near_cycles];

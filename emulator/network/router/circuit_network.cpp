@@ -50,7 +50,8 @@ void CircuitNetwork::echo(Parcel& parcel) {
   } else if (parcel.dropped) {
     send_again(parcel, 0);
   } else {
-    links_.send_notice({parcel.header.target, Notice::Kind::stream, &parcel}, wait + streaming);
+    links_.send_notice({parcel.header.target, Notice::Kind::stream, &parcel},
+                       wait + streaming + timing_.adapter);
   }
 }
 

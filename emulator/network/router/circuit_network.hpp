@@ -1,7 +1,7 @@
 // Circuit switching. A probe travels like a short packet, but keeps every virtual channel that it
 // takes. It then returns along them as the acknowledgement, booking each link's time for the data,
 // and the channels come free as the tail passes. Nothing happens between the flits of a circuit,
-// so this serves both models.
+// so this serves all models.
 #pragma once
 
 #include "network/router/packet_network.hpp"

@@ -28,7 +28,7 @@ void Copier::launch(Parcel& parcel) {
   Terminals::Gate& gate = terminals_.gate(parcel.sender, parcel.lane);
   gate.copies += copies;
   gate.most_copies = copies * (multicasts_under_way - 1);
-  calendar_.at(parcel.sent + timing_.startup)
+  calendar_.at(parcel.sent + Timing::enqueue)
       .notices.push_back({parcel.sender, Notice::Kind::launch, &parcel});
 }
 
@@ -94,8 +94,9 @@ void Copier::offer(Router& router, Parcel& parcel) {
   if (!terminals_.admit(router.id, parcel))
     return refused_[{router.id, parcel.lane}].push_back(&parcel);
   const Cycle streaming = fabric_.stores_and_forwards() ? 0 : parcel.flits * timing_.period;
-  links_.send_notice({router.id, Notice::Kind::delivery, &parcel},
-                     book(router.ejection(), parcel, 0) + Timing::ejection + streaming);
+  links_.send_notice(
+      {router.id, Notice::Kind::delivery, &parcel},
+      book(router.ejection(), parcel, 0) + Timing::ejection + streaming + timing_.adapter);
 }
 
 // Returns how long from now the transfer starts, which is `delay` if the wire is idle by then.

@@ -13,17 +13,21 @@ Cycle routing_part(Cycle head_delay) { return std::max<Cycle>(head_delay, 1) - 1
 
 }  // namespace
 
-FlitNetwork::FlitNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail)
-    : RouterNetwork(fabric, partition, rail, true),
+FlitNetwork::FlitNetwork(const Fabric& fabric, sim::Partition& partition, Layer layer,
+                         CongestionMeter* congestion)
+    : InterleavingNetwork(fabric, partition, layer, congestion),
       input_period_(fabric.config().switch_cycles),
-      ejection_credit_(timing_.flight() + timing_.credit) {
-  if (buffer_flits_ * timing_.period >= ejection_credit_) ejection_credit_ = 0;
-}
+      ejection_credit_(stall_ == 0 ? 0 : timing_.flight() + timing_.credit) {}
 
 [[gnu::flatten]] void FlitNetwork::advance(Agenda& agenda) {
   receive(agenda);
   if (!agenda.heads.empty()) allocate_channels(agenda);
   if (!agenda.senders.empty()) allocate_switch(agenda);
+}
+
+void FlitNetwork::offer_again(InputChannel& input, Agenda& agenda) {
+  input.state = State::sending;
+  agenda.senders.push_back(&input);
 }
 
 void FlitNetwork::receive(Agenda& agenda) {
@@ -67,55 +71,20 @@ void FlitNetwork::start_packet(InputChannel& input, Cycle delay) {
   steering_.route(inlet, parcel);
   input.state = State::routing;
   input.since = calendar_.now() + delay;
-  if (inlet.kind != PortKind::source) {
-    const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
-    delay += routing_part(arrived ? Timing::last_head : timing_.head);
-  }
-  calendar_.after(delay).heads.push_back(&input);
+  calendar_.after(delay + routing_part(head_delay(inlet, parcel))).heads.push_back(&input);
 }
 
 void FlitNetwork::allocate_channels(const Agenda& agenda) {
-  channel_requests_.clear();
   sim::for_each_fetching(
       agenda.heads, [](const InputChannel* input) { sim::prefetch(input->front().heading.outlet); },
-      [&](InputChannel* input) { request_channel(*input); });
-  for (const ChannelRequest& request : channel_requests_) {
-    if (request.output->bid == request.bid) {
-      grant_channel(request);
-    } else {
-      calendar_.after(1).heads.push_back(request.input);
-    }
-  }
-}
-
-void FlitNetwork::request_channel(InputChannel& input) {
-  OutputChannel* output = steering_.choose(input, calendar_.now()).channel;
-  const bool collided = output == nullptr;
-  if (collided) output = detour_for(input);
-  if (output == nullptr) return must_discard(input) ? discard(input) : park(input);
-  const Bid bid = arbiter().bid(input, seat(input.inlet->port, input.number) - output->turn);
-  output->bid = std::min(output->bid, bid);
-  channel_requests_.push_back({&input, output, bid, collided});
-}
-
-void FlitNetwork::grant_channel(const ChannelRequest& request) {
-  InputChannel& input = *request.input;
-  OutputChannel& output = *request.output;
-  Parcel& parcel = input.front();
-  commit(parcel, output, request.detour);
-  output.bid = no_bid;
-  output.owner = &input;
-  output.turn = turn_after(seat(input.inlet->port, input.number));
-  input.turn = seat(output.outlet->port, number_of(output)) + 1;
-  input.output = &output;
-  input.unsent = parcel.flits;
-  input.head_sent = false;
-  input.source = parcel.source;
-  input.target = parcel.header.target;
-  input.state = State::sending;
-  const PortKind kind = output.outlet->kind;
-  const bool own_stage = kind == PortKind::node || (kind == PortKind::link && timing_.head > 0);
-  calendar_.after(own_stage ? 1 : 0).senders.push_back(&input);
+      [&](InputChannel* input) {
+        if (!request_channel(*input)) discard(*input);
+      });
+  grant_channels([&](InputChannel& input) {
+    input.unsent = input.front().flits;
+    input.head_sent = false;
+    calendar_.after(allocation_is_a_stage(*input.output->outlet) ? 1 : 0).senders.push_back(&input);
+  });
 }
 
 void FlitNetwork::allocate_switch(const Agenda& agenda) {
@@ -193,7 +162,11 @@ inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet&
   inlet.free_at = now + input_period_;
   outlet.turn = turn_after(inlet.port);
   outlet.free_at = now + timing_.period;
-  ++outlet.flits;
+  if (scale_ == 1) [[likely]] {
+    ++outlet.flits;
+  } else if (head) {
+    pass_train(outlet, input.front());
+  }
   note(outlet, head ? Crossing::Cargo::head : Crossing::Cargo::body, now, timing_.period);
   input.head_sent = true;
   free_slot(input);
@@ -204,7 +177,7 @@ inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet&
     --output.credits;
     const Cycle flight = outlet.kind == PortKind::link ? timing_.flight() : Timing::injection;
     if (head) {
-      if (outlet.kind == PortKind::source) leave_queue(outlet.router, input.front().lane);
+      if (outlet.kind == PortKind::source) leave_queue(outlet.router, input.front());
       links_.send_head(outlet, number, input.pop(), flight);
     } else {
       links_.send_body(outlet, number, flight);
@@ -219,6 +192,14 @@ inline void FlitNetwork::grant_switch(InputChannel& input, Inlet& inlet, Outlet&
     input.state = input.flits == 0 ? State::stalled : State::sending;
     calendar_.after(timing_.period).senders.push_if(input.flits != 0, &input);
   }
+}
+
+void FlitNetwork::pass_train(Outlet& outlet, Parcel& train) {
+  outlet.flits += train.all_flits;
+  if (outlet.kind == PortKind::source && train.packets > 1)
+    terminals_.note_departure(train, calendar_.now());
+  if (outlet.kind == PortKind::node)
+    train.lead += fabric_.clock().time_of((train.packets - 1U) * fabric_.trains().pace);
 }
 
 inline void FlitNetwork::free_slot(InputChannel& input) {
@@ -237,8 +218,10 @@ void FlitNetwork::cross_to_node(InputChannel& input, std::uint32_t number) {
     calendar_.after(ejection_credit_).credits.push_back({input.output, 1});
   }
   if (input.unsent > 0) return;
-  calendar_.after(Timing::ejection + timing_.period)
-      .deliveries.push_back({outlet.router, &input.pop()});
+  Parcel& parcel = input.pop();
+  note_congestion(outlet.router, parcel, streaming_time(parcel.flits) + fabric_.trains().own_wait(),
+                  calendar_.now() + timing_.period);
+  deliver(outlet.router, parcel, timing_.period);
 }
 
 void FlitNetwork::finish_packet(InputChannel& input) {

@@ -9,22 +9,16 @@
 #include <span>
 #include <vector>
 
-#include "network/router/router_network.hpp"
+#include "network/router/interleaving_network.hpp"
 
 namespace weft::network {
 
-class FlitNetwork final : public RouterNetwork {
+class FlitNetwork final : public InterleavingNetwork {
  public:
-  FlitNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail);
+  FlitNetwork(const Fabric& fabric, sim::Partition& partition, Layer layer,
+              CongestionMeter* congestion = nullptr);
 
  private:
-  struct ChannelRequest {
-    InputChannel* input;
-    OutputChannel* output;
-    Bid bid;
-    bool detour;
-  };
-
   struct SwitchRequest {
     InputChannel* input;
     Inlet* inlet;
@@ -39,14 +33,15 @@ class FlitNetwork final : public RouterNetwork {
   };
 
   void advance(Agenda& agenda) override;
+  void offer_again(InputChannel& input, Agenda& agenda) override;
   void receive(Agenda& agenda);
   void start_packet(InputChannel& input, Cycle delay);
   void allocate_channels(const Agenda& agenda);
-  void request_channel(InputChannel& input);
-  void grant_channel(const ChannelRequest& request);
   void allocate_switch(const Agenda& agenda);
   std::span<SwitchRequest> bid_for_inputs(const Agenda& agenda);
   void grant_switch(InputChannel& input, Inlet& inlet, Outlet& outlet);
+  /// Where flits are scaled up, each packet stands for a train.
+  void pass_train(Outlet& outlet, Parcel& train);
   void cross_to_node(InputChannel& input, std::uint32_t number);
   void finish_packet(InputChannel& input);
   void discard(InputChannel& input);
@@ -55,7 +50,6 @@ class FlitNetwork final : public RouterNetwork {
 
   Cycle input_period_;     ///< A flit keeps its input of the switch this long.
   Cycle ejection_credit_;  ///< The credit loop of the ejection channel; 0 if it can never stall.
-  std::vector<ChannelRequest> channel_requests_;
   std::vector<SwitchRequest> switch_requests_;
   std::array<WorkList<Passage>, 32> by_fate_;  ///< The first are the losers.
 };

@@ -5,23 +5,11 @@
 #include "sim/prefetch.hpp"
 
 namespace weft::network {
-namespace {
-
-void prefetch_channels(const Heading& heading) {
-  if (heading.outlet == nullptr) return;
-  sim::prefetch(heading.outlet->channels + heading.channels.begin);
-  sim::prefetch(heading.outlet->channels + heading.channels.end - 1);
-}
-
-}  // namespace
 
 PacketNetwork::PacketNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail)
-    : RouterNetwork(fabric, partition, rail, false),
-      early_(std::min(timing_.head, Timing::last_head)),
+    : RouterNetwork(fabric, partition, {rail}),
       stores_(fabric.stores_and_forwards()),
-      whole_packets_(fabric.buffers_whole_packets()),
-      stall_(std::max(timing_.flight() + timing_.credit, buffer_flits_ * timing_.period) -
-             buffer_flits_ * timing_.period) {}
+      whole_packets_(fabric.buffers_whole_packets()) {}
 
 [[gnu::flatten]] void PacketNetwork::advance(Agenda& agenda) {
   receive(agenda);
@@ -73,7 +61,8 @@ inline void PacketNetwork::arrive(InputChannel& input, Parcel& parcel) {
   if (parcel.trail.empty()) input.flits += parcel.flits;
   input.push(parcel);
   if (input.state != State::idle) return;
-  const Cycle arrival = calendar_.now() - (input.inlet->kind == PortKind::source ? 0 : early_);
+  const Cycle arrival =
+      calendar_.now() - (input.inlet->kind == PortKind::source ? 0 : timing_.least_head);
   start_packet(input, std::max(arrival, input.since));
 }
 
@@ -84,11 +73,7 @@ inline void PacketNetwork::start_packet(InputChannel& input, Cycle at_front) {
   sim::prefetch(parcel.heading.outlet);
   input.state = State::routing;
   input.since = at_front;
-  const bool arrived = parcel.heading.outlet == &inlet.router->ejection();
-  const Cycle delay = inlet.kind == PortKind::source ? 0
-                      : arrived                      ? Timing::last_head
-                                                     : timing_.head;
-  calendar_.at(at_front + delay).heads.push_back(&input);
+  calendar_.at(at_front + head_delay(inlet, parcel)).heads.push_back(&input);
 }
 
 inline void PacketNetwork::request(InputChannel& input) {
@@ -120,7 +105,7 @@ inline void PacketNetwork::grant(const Request& request) {
   request.wire->turn = turn_after(input.inlet->port);
   input.inlet->channel_turn = static_cast<std::uint8_t>(turn_after(input.number));
   Parcel& parcel = take_front(input);
-  if (outlet.kind == PortKind::source) leave_queue(outlet.router, parcel.lane);
+  if (outlet.kind == PortKind::source) leave_queue(outlet.router, parcel);
   commit(parcel, *request.output, request.detour);
   pass(input, parcel, *request.output);
   next_packet(input);
@@ -138,11 +123,6 @@ inline void PacketNetwork::next_packet(InputChannel& input) {
   if (input.last != nullptr) start_packet(input, input.since);
 }
 
-inline Cycle PacketNetwork::streaming_time(std::uint32_t flits) const {
-  const Cycle unhindered = flits * timing_.period;
-  return stall_ == 0 ? unhindered : unhindered + (flits - 1) / buffer_flits_ * stall_;
-}
-
 void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& output) {
   Outlet& outlet = *output.outlet;
   const std::uint32_t flits = parcel.flits;
@@ -154,9 +134,7 @@ void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& out
 
   if (outlet.kind == PortKind::node) {
     free_buffers(input, parcel, 0);
-    calendar_.after(Timing::ejection + (stores_ ? 0 : streaming))
-        .deliveries.push_back({outlet.router, &parcel});
-    return;
+    return deliver(outlet.router, parcel, stores_ ? 0 : streaming);
   }
   output.credits -= static_cast<std::int32_t>(std::min(flits, buffer_flits_));
   if (flits > buffer_flits_) {

@@ -27,7 +27,7 @@ class PacketNetwork : public RouterNetwork {
   void forward(Parcel& parcel, OutputChannel& output, std::uint32_t flits) {
     Outlet& outlet = *output.outlet;
     const Cycle flight = outlet.kind == PortKind::link ? timing_.flight(flits) : Timing::injection;
-    links_.send_head(outlet, number_of(output), parcel, flight + early_);
+    links_.send_head(outlet, number_of(output), parcel, flight + timing_.least_head);
   }
 
  private:
@@ -51,12 +51,8 @@ class PacketNetwork : public RouterNetwork {
   std::uint32_t buffers_for(const Parcel& parcel) const {
     return (parcel.flits + buffer_flits_ - 1) / buffer_flits_;
   }
-  Cycle streaming_time(std::uint32_t flits) const;
 
-  /// A packet is first looked at this long after it arrives, since every router takes that long.
-  Cycle early_;
   bool stores_, whole_packets_;
-  Cycle stall_;  ///< What a worm loses for each bufferful, if buffers do not cover the credit loop.
   std::vector<Request> requests_;
 };
 

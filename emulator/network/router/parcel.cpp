@@ -22,10 +22,18 @@ void unpack_all(std::span<const std::byte>& mail, std::vector<T>& items) {
 }  // namespace
 
 Packet Parcel::view() const {
-  Packet packet{source, destination, lane, job, label, payload, {}, {}};
+  Packet packet{source, destination, lane, job, label, payload, {}, {}, lead};
   // A deflected packet's state belongs to a route that began somewhere else.
   if (one_leg && header.source == source && !deflected) packet.route = header.state;
   return packet;
+}
+
+void Parcel::follow(const Parcel& first) {
+  heading = {};
+  packets = first.packets;
+  trail.clear();
+  payload.clear();
+  group.clear();
 }
 
 void Parcel::pack(std::vector<std::byte>& mail) const {

@@ -18,11 +18,22 @@ struct Parcel;
 /// A packet that is lost or cut off still leaves by an ejection channel, but no node sees it.
 enum class Fate : std::uint8_t { sound, lost, cut_off };
 
+/// What the train model moves in one step: the same bufferful of flits from each packet of a train.
+struct Car {
+  Cycle tail_at = 0;        ///< When its last flit reaches the buffer that it is in.
+  std::uint32_t flits = 0;  ///< Of all its packets.
+  std::uint32_t room = 0;   ///< The credits that it takes: as many as for one of them.
+  bool first = true, last = true;
+};
+
 /// The part of a parcel that is plain bytes. What every hop reads comes first.
 struct Waybill {
   RouteHeader header;
-  std::uint32_t flits = 0;
+  std::uint32_t flits = 0;  ///< Of a train, those of its first packet.
   std::uint32_t hops = 0;
+  Car car = {};
+  std::uint16_t packets = 1;
+  std::uint8_t size_class = 0;  ///< The log to base 2 of Packet::message_packets.
   Lane lane = Lane::request;
   bool one_leg = false;    ///< It leaves the network at the next node.
   bool deflected = false;  ///< Its route starts again at the next router.
@@ -34,9 +45,11 @@ struct Waybill {
   NodeId sender = 0;             ///< The node that injected it.
   std::uint32_t collisions = 0;  ///< Times discarded or deflected.
   std::uint32_t position = 0;    ///< Of a multicast in its tree, or of a probe along its trail.
+  std::uint32_t all_flits = 0;
   std::uint16_t job = 0;
   RouteHeader first_header = {};  ///< For sending it again.
-  Cycle sent = 0;
+  Cycle sent = 0, injected = 0;
+  sim::Time lead = 0;  ///< As in Packet.
   Label label;
   sim::Random random{0, ""};  ///< Its own, so that no draw depends on the order of routers.
 };
@@ -62,6 +75,8 @@ struct alignas(64) Parcel : Whereabouts, Waybill {
 
   /// As the node that it has reached sees it.
   Packet view() const;
+  /// Makes this a further car of `first`, with none of its contents.
+  void follow(const Parcel& first);
   void pack(std::vector<std::byte>& mail) const;
   /// Removes what `pack` wrote from the front of `mail`.
   void unpack(std::span<const std::byte>& mail);

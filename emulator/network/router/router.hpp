@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "network/router/parcel.hpp"
+#include "sim/prefetch.hpp"
 
 namespace weft::network {
 
@@ -27,9 +28,10 @@ using Bid = std::uint64_t;
 inline constexpr Bid no_bid = ~Bid{0};
 
 /// The sending end of a virtual channel.
-struct alignas(32) OutputChannel {
+struct OutputChannel {
   InputChannel* owner = nullptr;  ///< Whose packet is part of the way through.
   Outlet* outlet = nullptr;
+  Cycle free_at = 0;  ///< Where whole cars move: when the last has passed.
   Bid bid = no_bid;
   std::int32_t credits = 0;  ///< Free flits in the buffer downstream.
   std::uint32_t turn = 0;
@@ -121,6 +123,13 @@ struct Router {
   Outlet* outlets = nullptr;
   WaitList choosing;  ///< Heads that would take any of several outputs.
 };
+
+/// Asks the host's caches for the virtual channels that a packet may take.
+inline void prefetch_channels(const Heading& heading) {
+  if (heading.outlet == nullptr) return;
+  sim::prefetch(heading.outlet->channels + heading.channels.begin);
+  sim::prefetch(heading.outlet->channels + heading.channels.end - 1);
+}
 
 inline std::uint32_t number_of(const OutputChannel& channel) {
   return static_cast<std::uint32_t>(&channel - channel.outlet->channels);

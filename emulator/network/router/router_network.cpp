@@ -6,9 +6,6 @@
 namespace weft::network {
 namespace {
 
-/// A cycle's mail must come in before the cycle's work, so its sender has the lower number.
-constexpr std::uint32_t mail_sender = 16, cycle_sender = 17;
-
 auto order_of(const Notice& notice) {
   return std::tuple(notice.router, notice.kind, notice.parcel->sender, notice.parcel->header.serial,
                     notice.parcel->position);
@@ -16,19 +13,19 @@ auto order_of(const Notice& notice) {
 
 }  // namespace
 
-RouterNetwork::RouterNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail,
-                             bool single_flits)
+RouterNetwork::RouterNetwork(const Fabric& fabric, sim::Partition& partition, Layer layer)
     : fabric_(fabric),
       timing_(fabric.timing()),
+      scale_(layer.scale()),
       buffer_flits_(*fabric.config().buffer_flits),
+      stall_(std::max(timing_.flight() + timing_.credit, buffer_flits_ * timing_.period) -
+             buffer_flits_ * timing_.period),
       routers_(fabric, partition),
-      calendar_(partition, sim::Sender::shared(cycle_sender + 2 * rail), fabric.clock(), *this),
-      links_(fabric, partition, sim::Sender::shared(mail_sender + 2 * rail), routers_, calendar_,
-             parcels_),
-      terminals_(fabric, rail, routers_, calendar_, parcels_, statistics_),
-      steering_(fabric, calendar_, single_flits),
+      calendar_(partition, layer.cycle_sender(), fabric.clock().slowed(scale_), *this),
+      links_(fabric, partition, layer.mail_sender(), routers_, calendar_, parcels_),
+      terminals_(fabric, layer, routers_, calendar_, parcels_, statistics_),
+      steering_(fabric, calendar_),
       copier_(fabric, routers_, calendar_, links_, terminals_, parcels_),
-      single_flits_(single_flits),
       collision_(fabric.config().collision),
       youth_mask_(fabric.config().arbitration == Arbitration::first_come ? ~0U : 0),
       turn_mask_(fabric.config().arbitration == Arbitration::fixed_priority ? 0 : ~0U) {}
@@ -40,7 +37,7 @@ void RouterNetwork::send(NodeId node, const Packet& packet) {
     return copier_.launch(parcel);
   steering_.launch(node, packet, parcel);
   ++terminals_.gate(node, packet.lane).queued;
-  calendar_.at(parcel.sent + timing_.startup).arrivals.push_back({&queue_of(parcel), &parcel});
+  calendar_.at(parcel.sent + Timing::enqueue).arrivals.push_back({&queue_of(parcel), &parcel});
 }
 
 void RouterNetwork::resume(NodeId node, Lane lane) {
@@ -49,10 +46,14 @@ void RouterNetwork::resume(NodeId node, Lane lane) {
   Agenda& agenda = calendar_.at(calendar_.cycle_under_way() + 1);
   for (InputChannel* input = std::exchange(gate.refused.first, nullptr); input != nullptr;
        input = input->next_waiting) {
-    input->state = single_flits_ ? State::sending : State::routing;
-    (single_flits_ ? agenda.senders : agenda.heads).push_back(input);
+    offer_again(*input, agenda);
   }
   copier_.resume(node, lane, agenda);
+}
+
+void RouterNetwork::offer_again(InputChannel& input, Agenda& agenda) {
+  input.state = State::routing;
+  agenda.heads.push_back(&input);
 }
 
 void RouterNetwork::work(Agenda& agenda) {
@@ -155,7 +156,8 @@ Waiter RouterNetwork::waiter_of(const InputChannel& input) const {
                 .holds = {{id_of(input), false, input.flits}},
                 .needs = {}};
   if (input.state == State::parked) waiter.needs = steering_.needs(input);
-  if (input.state == State::stalled) waiter.needs = {{id_of(*input.output), false, buffer_flits_}};
+  if (input.state == State::stalled)
+    waiter.needs = {{id_of(*input.output), false, buffer_flits_ + 1 - credits_awaited(input)}};
   if (input.output != nullptr) waiter.holds.push_back({id_of(*input.output), true, 1});
   for (const Parcel* parcel = input.last; parcel != nullptr;) {
     parcel = parcel->next;

@@ -7,6 +7,7 @@
 
 #include "network/router/calendar.hpp"
 #include "network/router/copier.hpp"
+#include "network/router/layer.hpp"
 #include "network/router/links.hpp"
 #include "network/router/steering.hpp"
 #include "network/router/terminals.hpp"
@@ -37,16 +38,38 @@ class RouterNetwork : public Network, private Calendar::Worker {
   void resume(NodeId node, Lane lane) final;
   Statistics statistics() const final;
   void find_waiters(std::vector<Waiter>& waiters) const final;
+  /// Has `other` serve the endpoints that this serves.
+  void share_endpoints(Network& other) const { terminals_.share_endpoints(other); }
   void record(std::vector<Crossing>& journal) final { journal_ = &journal; }
 
  protected:
   using State = InputChannel::State;
 
-  RouterNetwork(const Fabric& fabric, sim::Partition& partition, unsigned rail, bool single_flits);
+  RouterNetwork(const Fabric& fabric, sim::Partition& partition, Layer layer);
 
   /// Does the agenda's lists from the credits on.
   virtual void advance(Agenda& agenda) = 0;
   virtual void take_notice(const Notice& notice, Agenda& agenda);
+  /// The credits that a stalled input needs to go on.
+  virtual std::uint32_t credits_awaited(const InputChannel& /*input*/) const { return 1; }
+  /// Has an input whose packet the node had refused offer it again.
+  virtual void offer_again(InputChannel& input, Agenda& agenda);
+
+  /// From when a parcel with its heading comes to the front until it can win the switch.
+  Cycle head_delay(const Inlet& inlet, const Parcel& parcel) const {
+    if (inlet.kind == PortKind::source) return 0;
+    return parcel.heading.outlet == &inlet.router->ejection() ? Timing::last_head : timing_.head;
+  }
+  /// How long consecutive flits of a packet keep a channel.
+  Cycle streaming_time(std::uint32_t flits) const {
+    const Cycle unhindered = flits * timing_.period;
+    return stall_ == 0 ? unhindered : unhindered + (flits - 1) / buffer_flits_ * stall_;
+  }
+  /// Gives up a parcel whose tail will have left the ejection channel after `streaming`.
+  void deliver(NodeId node, Parcel& parcel, Cycle streaming) {
+    calendar_.after(streaming + Timing::ejection + timing_.adapter / scale_)
+        .deliveries.push_back({node, &parcel});
+  }
 
   Arbiter arbiter() const { return {calendar_.now(), youth_mask_}; }
   /// What an arbiter remembers of a winner.
@@ -81,9 +104,10 @@ class RouterNetwork : public Network, private Calendar::Worker {
   /// Offers the front packet to its node. If that refuses, it sleeps until Network::resume.
   bool admit(InputChannel& input);
   /// The front packet has started to leave its injection queue.
-  void leave_queue(NodeId node, Lane lane) {
-    --terminals_.gate(node, lane).queued;
-    terminals_.check_room(node, lane);
+  void leave_queue(NodeId node, Parcel& parcel) {
+    parcel.injected = calendar_.now();
+    --terminals_.gate(node, parcel.lane).queued;
+    terminals_.check_room(node, parcel.lane);
   }
   void note(const Outlet& outlet, Crossing::Cargo cargo, Cycle begin, Cycle duration) {
     note(ChannelId{outlet.router, outlet.port, 0}, cargo, begin, duration);
@@ -95,7 +119,9 @@ class RouterNetwork : public Network, private Calendar::Worker {
 
   const Fabric& fabric_;
   const Timing timing_;
-  const std::uint32_t buffer_flits_;
+  const std::uint32_t scale_, buffer_flits_;
+  /// What a worm loses for each bufferful, if buffers do not cover the credit loop.
+  const Cycle stall_;
   Statistics statistics_;
   ParcelPool parcels_;
   RouterTable routers_;
@@ -117,7 +143,6 @@ class RouterNetwork : public Network, private Calendar::Worker {
   }
 
   Copier copier_;
-  bool single_flits_;
   Collision collision_;
   std::uint32_t youth_mask_, turn_mask_;
   std::vector<Crossing>* journal_ = nullptr;

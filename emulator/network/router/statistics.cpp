@@ -21,12 +21,12 @@ std::uint64_t least_of(std::size_t bin) {
 
 }  // namespace
 
-void Histogram::add(std::uint64_t value) {
+void Histogram::add(std::uint64_t value, std::uint64_t times) {
   const std::size_t bin = bin_of(value);
   if (bin >= counts_.size()) counts_.resize(bin + 1);
-  ++counts_[bin];
-  ++count_;
-  sum_ += value;
+  counts_[bin] += times;
+  count_ += times;
+  sum_ += value * times;
   most_ = std::max(most_, value);
 }
 
@@ -63,6 +63,7 @@ std::vector<Histogram::Bin> Histogram::bins() const {
 
 void Statistics::add_rail(const Statistics& other) {
   packets += other.packets;
+  packets_by_flit += other.packets_by_flit;
   flits += other.flits;
   hops += other.hops;
   discards += other.discards;
@@ -78,6 +79,15 @@ void Statistics::merge(const Statistics& other) {
   latency.merge(other.latency);
   const auto middle = channels.insert(channels.end(), other.channels.begin(), other.channels.end());
   std::inplace_merge(channels.begin(), middle, channels.end());
+  std::vector<ChannelCount> sums;
+  for (const ChannelCount& count : channels) {
+    if (sums.empty() || sums.back().router != count.router || sums.back().port != count.port) {
+      sums.push_back(count);
+    } else {
+      sums.back().flits += count.flits;
+    }
+  }
+  channels = std::move(sums);
 }
 
 }  // namespace weft::network

@@ -17,7 +17,7 @@ class Histogram {
     std::uint64_t least, count;
   };
 
-  void add(std::uint64_t value);
+  void add(std::uint64_t value, std::uint64_t times = 1);
   void merge(const Histogram& other);
 
   std::uint64_t count() const { return count_; }
@@ -67,6 +67,7 @@ struct Drop {
 struct Statistics {
   /// Of delivered packets. Each copy of a multicast counts, and each leg under software switching.
   std::uint64_t packets = 0, flits = 0, hops = 0;
+  std::uint64_t packets_by_flit = 0;  ///< Those that the train model left to the flit model.
   std::uint64_t discards = 0, deflections = 0;
   Histogram latency;                   ///< Cycles from Network::send to delivery.
   std::vector<ChannelCount> channels;  ///< Those that were used, in order.
@@ -83,8 +84,8 @@ struct Statistics {
   bool operator==(const Statistics&) const = default;
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(packets, flits, hops, discards, deflections, latency, channels, lost, cut_off,
-            corrupted, first_drop);
+    archive(packets, packets_by_flit, flits, hops, discards, deflections, latency, channels, lost,
+            cut_off, corrupted, first_drop);
   }
 };
 

@@ -4,15 +4,15 @@
 
 namespace weft::network {
 
-Steering::Steering(const Fabric& fabric, const Calendar& calendar, bool single_flits)
+Steering::Steering(const Fabric& fabric, const Calendar& calendar)
     : fabric_(fabric),
       routing_(fabric.routing()),
       outages_(fabric.outages()),
       calendar_(calendar),
-      single_flits_(single_flits),
+      interleaves_(fabric.interleaves_packets()),
       whole_packets_(fabric.buffers_whole_packets()),
       buffer_flits_(static_cast<std::int32_t>(*fabric.config().buffer_flits)),
-      least_room_(single_flits ? 0 : 1),
+      least_room_(interleaves_ ? 0 : 1),
       most_room_(whole_packets_ || routing_.escape_classes() < routing_.channel_classes()
                      ? buffer_flits_
                      : 1) {}
@@ -43,7 +43,7 @@ void Steering::route(const Inlet& inlet, Parcel& parcel) {
     leave_by(router.injection());
     // A long worm blocks its queue until its tail has left. Where packets move whole, taking turns
     // on one virtual channel has that effect.
-    if (!single_flits_ && static_cast<std::int32_t>(parcel.flits) > buffer_flits_)
+    if (!interleaves_ && static_cast<std::int32_t>(parcel.flits) > buffer_flits_)
       parcel.heading.channels.end = static_cast<std::uint16_t>(parcel.heading.channels.begin + 1);
     return;
   }
@@ -101,17 +101,18 @@ std::int32_t Steering::room_needed(const Parcel& parcel, const Outlet& outlet,
   return must_be_empty ? buffer_flits_ : room_needed(parcel, outlet);
 }
 
-OutputChannel* Steering::next_in_turn(const InputChannel& input, const Heading& heading,
-                                      std::int32_t room) {
-  OutputChannel* best = nullptr;
+Steering::Choice Steering::next_in_turn(const InputChannel& input, const Heading& heading,
+                                        std::int32_t room, Cycle now) {
+  Choice best;
   std::uint32_t best_distance = ~0U;
   for (unsigned number = heading.channels.begin; number < heading.channels.end; ++number) {
     OutputChannel& channel = heading.outlet->channels[number];
     const std::uint32_t distance = seat(heading.outlet->port, number) - input.turn;
-    const bool better =
-        (channel.owner == nullptr) & (channel.credits >= room) & (distance <= best_distance);
-    best = better ? &channel : best;
+    const bool unclaimed = (channel.owner == nullptr) & (channel.credits >= room);
+    const bool better = unclaimed & (channel.free_at <= now) & (distance <= best_distance);
+    best.channel = better ? &channel : best.channel;
     best_distance = better ? distance : best_distance;
+    best.retry = std::min(best.retry, unclaimed ? channel.free_at : sim::never);
   }
   return best;
 }
@@ -133,7 +134,7 @@ Steering::Choice Steering::choose_adaptively(const InputChannel& input, Cycle no
       heading.outlet->watched = true;
       continue;
     }
-    const std::int64_t value = merit(input, heading);
+    const std::int64_t value = merit(input, heading, now);
     if (best.channel != nullptr && value <= best_merit) continue;
     best.channel = choice.channel;
     best_merit = value;
@@ -143,7 +144,7 @@ Steering::Choice Steering::choose_adaptively(const InputChannel& input, Cycle no
   return best;
 }
 
-std::int64_t Steering::merit(const InputChannel& input, const Heading& heading) const {
+std::int64_t Steering::merit(const InputChannel& input, const Heading& heading, Cycle now) const {
   switch (fabric_.config().selection) {
     case Selection::first:
       return 0;
@@ -158,7 +159,8 @@ std::int64_t Steering::merit(const InputChannel& input, const Heading& heading) 
   std::int64_t space = 0;
   for (const OutputChannel& channel :
        std::span(heading.outlet->channels, *fabric_.config().virtual_channels))
-    space += channel.credits - (channel.owner != nullptr ? buffer_flits_ : 0);
+    space +=
+        channel.credits - (channel.owner != nullptr || channel.free_at > now ? buffer_flits_ : 0);
   return space;
 }
 

@@ -18,7 +18,7 @@ class Steering {
     Cycle retry = sim::never;  ///< Without a channel: when one that has room will be idle.
   };
 
-  Steering(const Fabric& fabric, const Calendar& calendar, bool single_flits);
+  Steering(const Fabric& fabric, const Calendar& calendar);
 
   /// Starts the route of a packet that `node` sends.
   void launch(NodeId node, const Packet& packet, Parcel& parcel) const;
@@ -60,7 +60,7 @@ class Steering {
 
   Choice pick(const InputChannel& input, const Heading& heading, std::int32_t room,
               Cycle now) const {
-    if (single_flits_) return {next_in_turn(input, heading, room)};
+    if (interleaves_) return next_in_turn(input, heading, room, now);
     Choice choice;
     for (unsigned number = heading.channels.begin; number < heading.channels.end; ++number) {
       OutputChannel& channel = heading.outlet->channels[number];
@@ -71,10 +71,10 @@ class Steering {
     const Cycle idle = input.inlet->router->wire(*heading.outlet).free_at;
     return idle <= now ? choice : Choice{nullptr, idle};
   }
-  static OutputChannel* next_in_turn(const InputChannel& input, const Heading& heading,
-                                     std::int32_t room);
+  static Choice next_in_turn(const InputChannel& input, const Heading& heading, std::int32_t room,
+                             Cycle now);
   Choice choose_adaptively(const InputChannel& input, Cycle now);
-  std::int64_t merit(const InputChannel& input, const Heading& heading) const;
+  std::int64_t merit(const InputChannel& input, const Heading& heading, Cycle now) const;
 
   /// Brings the parcel's epoch up to date. True if a failure ends its way here, whatever its route.
   bool meets_failure(const Inlet& inlet, Parcel& parcel) const;
@@ -83,7 +83,7 @@ class Steering {
   const Routing& routing_;
   const Outages* outages_;
   const Calendar& calendar_;
-  bool single_flits_, whole_packets_;
+  bool interleaves_, whole_packets_;
   std::int32_t buffer_flits_, least_room_, most_room_;
   std::vector<Hop> hops_;
 };

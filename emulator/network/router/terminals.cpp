@@ -1,21 +1,30 @@
 #include "network/router/terminals.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::network {
 
-Terminals::Terminals(const Fabric& fabric, unsigned rail, const RouterTable& routers,
+Terminals::Terminals(const Fabric& fabric, Layer layer, const RouterTable& routers,
                      Calendar& calendar, ParcelPool& parcels, Statistics& statistics)
     : config_(fabric.config()),
+      clock_(fabric.clock().slowed(layer.scale())),
+      scale_(layer.scale()),
+      packet_bytes_(fabric.payload_bytes()),
       is_lossy_(config_.loss != 0 || config_.corruption != 0),
       calendar_(calendar),
       parcels_(parcels),
       statistics_(statistics),
-      seed_(sim::Random(fabric.seed(), "packets", rail).next()),
+      seed_(sim::Random(fabric.seed(), "packets", layer.rail).next()),
       first_node_(routers.first_node()),
-      // Start-up is a pipeline: it delays packets, but does not limit their rate.
-      queue_packets_(2 + fabric.timing().startup / (fabric.timing().period * config_.packet_flits)),
       terminals_(routers.own_nodes()) {}
+
+void Terminals::share_endpoints(Network& other) const {
+  for (NodeId index = 0; index < terminals_.size(); ++index) {
+    if (Endpoint* endpoint = terminals_[index].endpoint)
+      other.attach(first_node_ + index, *endpoint);
+  }
+}
 
 bool Terminals::can_send(NodeId node, Lane lane) {
   Gate& own = gate(node, lane);
@@ -28,15 +37,23 @@ Parcel& Terminals::wrap(NodeId node, const Packet& packet) {
   Parcel& parcel = parcels_.take();
   const std::uint32_t serial = at(node).sent++;
   const auto bytes = static_cast<std::uint32_t>(packet.payload.size());
+  const std::uint32_t packets = bytes <= packet_bytes_ ? 1 : (bytes - 1) / packet_bytes_ + 1;
+  const std::uint32_t flits =
+      packets * config_.header_flits + (bytes + config_.flit_bytes - 1) / config_.flit_bytes;
+  const Cycle sent = calendar_.next_whole_cycle();
   static_cast<Waybill&>(parcel) = {
       .header = {.source = node, .target = packet.destination.number, .serial = serial},
-      .flits = config_.header_flits + (bytes + config_.flit_bytes - 1) / config_.flit_bytes,
+      .flits = std::min((flits + scale_ - 1) / scale_, config_.packet_flits),
+      .packets = static_cast<std::uint16_t>(packets),
+      .size_class = static_cast<std::uint8_t>(std::bit_width(packet.message_packets) - 1),
       .lane = packet.lane,
       .destination = packet.destination,
       .source = packet.source,
       .sender = node,
+      .all_flits = flits,
       .job = packet.job,
-      .sent = calendar_.next_whole_cycle(),
+      .sent = sent,
+      .lead = packet.lead == 0 ? 0 : clock_.time_of(sent - calendar_.next_whole_cycle(packet.lead)),
       .label = packet.label,
       .random = sim::Random(seed_, "", std::uint64_t{node} << 32 | serial)};
   parcel.trail.clear();
@@ -62,14 +79,17 @@ void Terminals::expose(Parcel& parcel) {
   }
 }
 
-void Terminals::offer_noted_room() {
-  if (roomy_.size() > 1) std::ranges::sort(roomy_);
-  for (const auto& [node, lane] : roomy_) {
+void Terminals::pass_on_news() {
+  if (news_.size() > 1) std::ranges::sort(news_);
+  for (const auto& [node, lane, departure] : news_) {
     Gate& own = gate(node, lane);
-    if (has_room(own) && std::exchange(own.wants_room, false))
+    if (departure) {
+      at(node).endpoint->train_leaves(lane, clock_.time_of(*departure));
+    } else if (has_room(own) && std::exchange(own.wants_room, false)) {
       at(node).endpoint->room_to_send(lane);
+    }
   }
-  roomy_.clear();
+  news_.clear();
 }
 
 bool Terminals::admit(NodeId node, const Parcel& parcel) {
@@ -99,13 +119,12 @@ void Terminals::deliver(NodeId node, const Parcel& parcel) {
     ++(parcel.fate == Fate::lost ? statistics_.lost : statistics_.cut_off);
     const NodeId target =
         parcel.fate == Fate::lost && !parcel.one_leg ? node : parcel.header.target;
-    return statistics_.note(
-        {sim::Clock(config_.clock).time_of(parcel.sent), parcel.source, target});
+    return statistics_.note({clock_.time_of(parcel.sent), parcel.source, target});
   }
-  ++statistics_.packets;
-  statistics_.flits += parcel.flits;
-  statistics_.hops += parcel.hops;
-  statistics_.latency.add(calendar_.now() - parcel.sent);
+  statistics_.packets += parcel.packets;
+  statistics_.flits += parcel.all_flits;
+  statistics_.hops += std::uint64_t{parcel.hops} * parcel.packets;
+  statistics_.latency.add(calendar_.now() - parcel.sent, parcel.packets);
   at(node).endpoint->deliver(parcel.view());
 }
 

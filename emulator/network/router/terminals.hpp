@@ -4,9 +4,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "network/router/calendar.hpp"
+#include "network/router/layer.hpp"
 #include "sim/prefetch.hpp"
 
 namespace weft::network {
@@ -23,10 +25,14 @@ class Terminals {
     bool closed = false;  ///< The endpoint has refused a packet.
   };
 
-  Terminals(const Fabric& fabric, unsigned rail, const RouterTable& routers, Calendar& calendar,
+  Terminals(const Fabric& fabric, Layer layer, const RouterTable& routers, Calendar& calendar,
             ParcelPool& parcels, Statistics& statistics);
 
-  void attach(NodeId node, Endpoint& endpoint) { at(node).endpoint = &endpoint; }
+  void attach(NodeId node, Endpoint& endpoint) {
+    at(node).endpoint = &endpoint;
+    at(node).sent_before_attaching = at(node).sent;
+  }
+  void share_endpoints(Network& other) const;
   Gate& gate(NodeId node, Lane lane) { return at(node).gates[static_cast<unsigned>(lane)]; }
 
   bool can_send(NodeId node, Lane lane);
@@ -34,10 +40,17 @@ class Terminals {
   Parcel& wrap(NodeId node, const Packet& packet);
   /// Notes that the gate may have room again, for `offer_room` to pass on.
   void check_room(NodeId node, Lane lane) {
-    if (gate(node, lane).wants_room) roomy_.push_back({node, lane});
+    if (gate(node, lane).wants_room) news_.push_back({node, lane, {}});
+  }
+  /// Notes when the last packet of a train that has set out leaves its node, likewise.
+  void note_departure(const Parcel& train, Cycle cycle) {
+    const Terminal& terminal = at(train.sender);
+    const bool is_endpoints_own =
+        terminal.sent - train.header.serial <= terminal.sent - terminal.sent_before_attaching;
+    if (is_endpoints_own) news_.push_back({train.sender, train.lane, cycle});
   }
   void offer_room() {
-    if (!roomy_.empty()) offer_noted_room();
+    if (!news_.empty()) pass_on_news();
   }
 
   bool admit(NodeId node, const Parcel& parcel);
@@ -54,29 +67,38 @@ class Terminals {
  private:
   struct Terminal {
     Endpoint* endpoint = nullptr;
-    std::uint32_t sent = 0;
+    std::uint32_t sent = 0, sent_before_attaching = 0;
     std::array<Gate, lanes> gates;
+  };
+
+  struct News {
+    NodeId node;
+    Lane lane;
+    std::optional<Cycle> departure;
+
+    auto operator<=>(const News&) const = default;
   };
 
   Terminal& at(NodeId node) { return terminals_[node - first_node_]; }
   bool has_room(const Gate& gate) const {
-    return gate.queued < queue_packets_ && gate.copies <= gate.most_copies;
+    return gate.queued < Timing::queued_packets && gate.copies <= gate.most_copies;
   }
 
-  void offer_noted_room();
+  void pass_on_news();
   /// Loses or corrupts the parcel, if chance has it so.
   void expose(Parcel& parcel);
 
   const Config& config_;
+  sim::Clock clock_;
+  std::uint32_t scale_, packet_bytes_;
   bool is_lossy_;
   Calendar& calendar_;
   ParcelPool& parcels_;
   Statistics& statistics_;
   std::uint64_t seed_;
   NodeId first_node_;
-  std::uint64_t queue_packets_;
   std::vector<Terminal> terminals_;
-  std::vector<std::pair<NodeId, Lane>> roomy_;
+  std::vector<News> news_;
 };
 
 }  // namespace weft::network

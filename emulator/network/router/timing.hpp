@@ -20,15 +20,22 @@ struct Timing {
   static constexpr Cycle least_startup = enqueue + injection + last_head + ejection;
   static constexpr Cycle injection_credit = 3;  ///< A credit's way back to the injection queue.
 
+  /// Packets that a node's injection queue holds, for each lane.
+  static constexpr std::uint32_t queued_packets = 2;
+
   Timing() = default;
-  /// `config` has no "auto" left.
-  Timing(const Config& config, bool single_flits);
+  /// `config` has no "auto" left. Packets `interleave` unless each has a link to itself.
+  Timing(const Config& config, bool interleave);
 
   /// From a grant until the next router can start on the packet, which takes `flits` flits.
   Cycle flight(std::uint32_t flits = 1) const { return grant + crossing * flits; }
 
-  Cycle startup = 0;    ///< From Network::send until the packet can be injected.
-  Cycle head = 0;       ///< From a head's arrival to its grant, if nothing is in its way.
+  /// The rest of network.startup_cycles. It comes after a node has promised room for the packet,
+  /// where it delays the packet but cannot act as a buffer.
+  Cycle adapter = 0;
+  Cycle head = 0;  ///< From a head's arrival to its grant, if nothing is in its way.
+  /// Every router takes this long over a head, so it need not hear of its arrival any sooner.
+  Cycle least_head = 0;
   Cycle grant = 0;      ///< The cycle of the grant itself, unless routing takes no time at all.
   Cycle crossing = 0;   ///< A flit's way over the switch and the link.
   Cycle period = 0;     ///< Between one flit and the next on a channel.

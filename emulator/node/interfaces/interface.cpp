@@ -147,18 +147,30 @@ bool Interface::can_send(Lane lane) const {
 }
 
 void Interface::send(const Target& target, Lane lane, const network::Label& label,
-                     std::span<const std::byte> payload) {
+                     std::span<const std::byte> payload, sim::Time lead,
+                     std::uint64_t message_packets) {
   network::Packet packet;
   packet.source = node_.id();
   packet.destination = target.destination;
   packet.lane = lane;
   packet.label = label;
   packet.payload = payload;
+  packet.lead = lead;
+  packet.message_packets = takes_trains(target) ? message_packets : 1;
   if (target.group) packet.group = *target.group;
   if (window_ != nullptr) window_->send_out(packet);
   node_.note_traffic();
   if (is_host_link(packet.destination)) return host_port_->send(packet);
   rail_.network.send(node_.physical_id(), packet);
+}
+
+bool Interface::takes_trains(const Target& target) const {
+  const bool has_one_receiver = target.destination.kind <= Kind::link;
+  return has_one_receiver && !is_host_link(target.destination);
+}
+
+std::uint32_t Interface::next_train(const Target& target, std::uint64_t packets) const {
+  return packets > 1 && takes_trains(target) ? rail_.network.next_train(packets) : 1;
 }
 
 void Interface::resume_receiving(Lane lane, sim::Time time) {
@@ -208,10 +220,11 @@ bool Interface::is_passing_through(const network::Packet& packet) const {
 bool Interface::admit(const network::Packet& packet) {
   if (window_ != nullptr && !window_->owns(packet)) return true;  // Only to drop it.
   if (is_passing_through(packet)) return transit_->admit(packet);
-  refused_[packet.lane] = true;  // Beforehand, so that the design can say when to try again.
+  // Set beforehand, so that the design can say when to try again.
+  const bool had_refused = std::exchange(refused_[packet.lane], true);
   if (!(window_ != nullptr ? has_room_for(window_->seen_inside(packet)) : has_room_for(packet)))
     return false;
-  refused_[packet.lane] = false;
+  refused_[packet.lane] = had_refused;
   return true;
 }
 

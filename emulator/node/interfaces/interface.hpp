@@ -38,6 +38,8 @@ class Interface : private network::Endpoint, private sim::Handler {
 
   std::uint64_t messages() const { return messages_; }
   Gauges gauges() const;
+  /// Whether data may arrive at an address that the program has named.
+  virtual bool has_open_window() const { return false; }
 
   /// Before the run: has a spare link, or one more than the node has, lead to the host.
   HostPort& plug_in(std::unique_ptr<HostPort> port);
@@ -92,7 +94,12 @@ class Interface : private network::Endpoint, private sim::Handler {
   /// After false, `resume_sending` follows when there is room.
   bool can_send(Lane lane) const;
   void send(const Target& target, Lane lane, const network::Label& label,
-            std::span<const std::byte> payload);
+            std::span<const std::byte> payload, sim::Time lead = 0,
+            std::uint64_t message_packets = 1);
+  /// How many of a message's `packets` that are still to be sent go next, as a train.
+  std::uint32_t next_train(const Target& target, std::uint64_t packets) const;
+  /// From one packet of a train to the next.
+  sim::Time train_pace() const { return rail_.fabric.clock().time_of(rail_.fabric.trains().pace); }
   /// Has the network offer a refused packet again at `time`, if one is waiting.
   void resume_receiving(Lane lane, sim::Time time);
 
@@ -111,6 +118,7 @@ class Interface : private network::Endpoint, private sim::Handler {
   std::size_t links() const;
   network::NodeId checked_node(std::uint64_t number) const;
   bool is_host_link(network::Destination destination) const;
+  bool takes_trains(const Target& target) const;
   bool is_up(std::uint32_t link) const;
   std::uint64_t links_up() const;
   std::vector<network::NodeId> receivers(const Target& target) const;

@@ -40,6 +40,8 @@ class Fifos final : public Interface {
   struct ReceiveFifo {
     sim::Queue<std::uint64_t> words;  ///< Of each packet: its weft_arrival, then its payload.
     std::uint32_t packets = 0;        ///< With those that are admitted but still arriving.
+    /// When the hart, which runs ahead, has read packets whose places are not yet free.
+    sim::Queue<sim::Time> read_at;
   };
 
   std::uint64_t read_register(Processor& by, std::uint32_t offset) override {
@@ -161,9 +163,17 @@ class Fifos final : public Interface {
 
   bool has_room_for(const network::Packet& packet) override {
     ReceiveFifo& fifo = receiving_[packet.lane];
-    if (fifo.packets == depth_) return false;
+    free_places(fifo);
+    if (fifo.packets + fifo.read_at.size() == depth_) {
+      if (!fifo.read_at.empty()) resume_receiving(packet.lane, fifo.read_at.front());
+      return false;
+    }
     ++fifo.packets;
     return true;
+  }
+
+  void free_places(ReceiveFifo& fifo) const {
+    while (!fifo.read_at.empty() && fifo.read_at.front() <= node().now()) fifo.read_at.pop();
   }
 
   void receive(const network::Packet& packet) override {
@@ -205,13 +215,7 @@ class Fifos final : public Interface {
 
   std::uint64_t open_next(Processor& by, bool requests_too) {
     while (is_open_) read_word(by);
-    // A packet that waits can be opened at once, unless that would empty the FIFO far too early.
-    const bool known = (waiting(Lane::reply) | (requests_too ? waiting(Lane::request) : 0)) != 0;
-    if (known) {
-      by.observe_if_older(node().config().quantum / 256);
-    } else {
-      by.observe();
-    }
+    if (waiting(Lane::reply) == 0) by.observe();  // Nothing that comes later goes before a reply.
     for (const Lane lane : {Lane::reply, Lane::request}) {
       const std::uint64_t arrival = lane == Lane::reply || requests_too ? waiting(lane) : 0;
       if (arrival == 0 || ((arrival & WEFT_SYSTEM) != 0 && !by.in_machine_mode())) continue;
@@ -241,6 +245,7 @@ class Fifos final : public Interface {
     if (input_.next == input_.end) {
       is_open_ = false;
       --fifo.packets;
+      fifo.read_at.push(by.time());
       resume_receiving(open_lane_, by.time());
     }
     return is_open_ ? *input_.next++ : *input_.next;

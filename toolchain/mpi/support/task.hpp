@@ -36,7 +36,6 @@ class Completion : private messaging::Watcher {
 
 /// Keeps all operations going until `condition()` holds.
 void wait_until(auto condition) {
-  messaging::refresh();
   while (!condition()) {
     if (!Completion::resume_ready()) messaging::wait_for_progress();
   }

@@ -1,0 +1,109 @@
+// What the models of wormhole and cut-through routers share. A packet owns a virtual channel from
+// its head to its tail, and packets on different virtual channels share a link's time.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "network/router/congestion_meter.hpp"
+#include "network/router/router_network.hpp"
+
+namespace weft::network {
+
+class InterleavingNetwork : public RouterNetwork {
+ public:
+  /// Keeps a link from this layer until `cycle` of the network's own clock, for another's use.
+  void yield_link(RouterId router, PortId port, Cycle cycle) {
+    Cycle& free_at = routers_[router].outlets[port].free_at;
+    free_at = std::max(free_at, cycle / scale_);
+  }
+
+ protected:
+  /// `congestion` may be null.
+  InterleavingNetwork(const Fabric& fabric, sim::Partition& partition, Layer layer,
+                      CongestionMeter* congestion)
+      : RouterNetwork(fabric, partition, layer), congestion_(congestion) {}
+
+  bool admit(InputChannel& input) {
+    if (RouterNetwork::admit(input)) return true;
+    if (congestion_ != nullptr)
+      congestion_->note_refusal(input.inlet->router->id, calendar_.now() * scale_);
+    return false;
+  }
+  /// On a free path: from a head's injection until it wins the ejection channel.
+  Cycle way_of(const Parcel& parcel) const {
+    return Timing::injection + parcel.hops * (timing_.flight() + timing_.head) + Timing::last_head;
+  }
+  /// The parcel's tail has left the network at `end`. Alone, it might have taken `length` longer
+  /// than its head.
+  void note_congestion(NodeId node, const Parcel& parcel, Cycle length, Cycle end) {
+    if (congestion_ == nullptr) return;
+    const Cycle delay = end - std::min(end, parcel.injected + way_of(parcel) + length);
+    congestion_->note_delivery(node, parcel.injected * scale_, end * scale_, delay * scale_,
+                               parcel.size_class);
+  }
+
+  /// Has the packet at the front of `input` bid for a virtual channel, or wait for one. False if it
+  /// must be discarded instead.
+  bool request_channel(InputChannel& input) {
+    auto [output, retry] = steering_.choose(input, calendar_.now());
+    const bool collided = output == nullptr;
+    if (collided) output = detour_for(input);
+    if (output == nullptr) {
+      if (must_discard(input)) return false;
+      retry == sim::never ? park(input) : calendar_.at(retry).heads.push_back(&input);
+      return true;
+    }
+    const Bid bid = arbiter().bid(input, seat(input.inlet->port, input.number) - output->turn);
+    output->bid = std::min(output->bid, bid);
+    requests_.push_back({&input, output, bid, collided});
+    return true;
+  }
+
+  /// Settles the cycle's bids, and calls `won` for each input that now has an output.
+  template <class Won>
+  void grant_channels(Won won) {
+    for (const Request& request : requests_) {
+      if (request.output->bid == request.bid) {
+        grant(request);
+        won(*request.input);
+      } else {
+        calendar_.after(1).heads.push_back(request.input);
+      }
+    }
+    requests_.clear();
+  }
+
+  /// Whether a head takes a cycle between winning a virtual channel of `outlet` and its switch.
+  bool allocation_is_a_stage(const Outlet& outlet) const {
+    return outlet.kind == PortKind::node || (outlet.kind == PortKind::link && timing_.head > 0);
+  }
+
+ private:
+  struct Request {
+    InputChannel* input;
+    OutputChannel* output;
+    Bid bid;
+    bool detour;
+  };
+
+  void grant(const Request& request) {
+    InputChannel& input = *request.input;
+    OutputChannel& output = *request.output;
+    Parcel& parcel = input.front();
+    commit(parcel, output, request.detour);
+    output.bid = no_bid;
+    output.owner = &input;
+    output.turn = turn_after(seat(input.inlet->port, input.number));
+    input.turn = seat(output.outlet->port, number_of(output)) + 1;
+    input.output = &output;
+    input.source = parcel.source;
+    input.target = parcel.header.target;
+    input.state = State::sending;
+  }
+
+  CongestionMeter* congestion_;
+  std::vector<Request> requests_;
+};
+
+}  // namespace weft::network

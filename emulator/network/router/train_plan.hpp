@@ -1,0 +1,40 @@
+// How a network cuts messages into trains, and trains into cars, and how fast they go.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/time.hpp"
+
+namespace weft::network {
+
+class Fabric;
+
+struct TrainPlan {
+  /// A shorter train would have left its node before the network had looked at it.
+  static constexpr std::uint32_t least_packets = 3;
+
+  TrainPlan() = default;
+  explicit TrainPlan(const Fabric& fabric);
+
+  /// How many of a message's `packets` that are still to be sent go next, together.
+  std::uint32_t next_train(std::uint64_t packets) const;
+
+  /// The longest that a packet waits in the routers for others of its own message.
+  sim::Cycle own_wait() const { return link_gap == 0 ? 0 : head_start + pace; }
+
+  std::uint32_t most_packets = 1;  ///< 1 if there are no trains.
+  std::uint32_t car_flits = 0;     ///< Of each packet. The last car also takes a small remainder.
+  sim::Cycle pace = 0;             ///< From one packet to the next, on a free path.
+  /// A head is routed only once it is at the front of its buffer, so a virtual channel stands idle
+  /// for this long after each packet.
+  sim::Cycle channel_gap = 0;
+  /// What is left of that on a link, where packets take turns on the virtual channels.
+  sim::Cycle link_gap = 0;
+  /// How far a node can get ahead of `pace` before the buffers on its way are full.
+  sim::Cycle head_start = 0;
+};
+
+/// Whether the train model is known to come close to the flit model on this network.
+bool trains_are_accurate(const Fabric& fabric);
+
+}  // namespace weft::network

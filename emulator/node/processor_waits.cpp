@@ -1,0 +1,227 @@
+// How far a hart runs ahead of the machine, and how it waits for it.
+#include <algorithm>
+#include <utility>
+
+#include "node/node.hpp"
+#include "node/processor.hpp"
+
+namespace weft::node {
+namespace {
+
+/// For software that may spin on memory, and so sees a change only when its quantum ends.
+constexpr sim::Cycle short_quantum = 10'000;
+/// For software that always observes first. Long stretches keep a node in the host's caches.
+constexpr sim::Cycle long_quantum = 1 << 20;
+/// Only a timeline could show that an interrupt was backdated past a change of activity.
+constexpr sim::Cycle most_unshown_cycles = 1'000;
+/// However long a stretch, it looks this often whether the run has been halted. A hart can touch a
+/// new page of the host's memory every few cycles.
+constexpr sim::Cycle halt_check_cycles = 1 << 15;
+
+}  // namespace
+
+void Processor::resume_at(sim::Cycle cycle) {
+  state_ = State::waiting;
+  node_.post_for_hart(number_, node_.clock().time_of(cycle), *this, ++resume_signal_);
+}
+
+void Processor::wait_for_machine(bool interruptible) {
+  if (node_.backplane().partition.try_advance(time())) return;
+  interruptible_ = interruptible;
+  resume_at(hart_.cycle());
+  suspend();
+  state_ = State::running;
+  interruptible_ = false;
+}
+
+void Processor::catch_up() {
+  if (fiber_.finishing()) return;
+  wait_for_machine(can_backdate());
+  observed_at_ = hart_.cycle();
+  begin_stretch();
+}
+
+void Processor::observe() {
+  const sim::Cycle age = hart_.cycle() - observed_at_;
+  const bool is_fresh = age < pacer_.allowed_age(hart_.cycle()) && age < quantum();
+  if (is_fresh) return begin_stretch();
+  catch_up();
+  was_observing_ = interrupted_at_ != sim::never;
+  note_what_is_seen();
+}
+
+void Processor::deadline_passed() {
+  if (meter_) meter_->sample(hart_.pc(), busy_cycles());
+  // A stop before the stretch's end shows the hart nothing, so it cannot change the run.
+  const bool goes_on = hart_.cycle() < stretch_end_ && !node_.backplane().partition.is_halted();
+  return goes_on ? set_deadline() : catch_up();
+}
+
+bool Processor::can_backdate() const {
+  return has_standard_system_ && interrupt_mask_ != 0 && hart_.unmasked_interrupts() != 0 &&
+         !hart_.has_interrupt_due();
+}
+
+void Processor::backdate_interrupt(sim::Cycle cycle) {
+  cycle = std::max(cycle, acted_at_);
+  if (cycle > hart_.cycle()) return;
+  owed_cycles_ += hart_.cycle() - cycle;
+  hart_.set_cycle(interrupted_at_ = cycle);
+  if (meter_) meter_->begin_backdating(cycle);
+}
+
+// The instruction that observed the interrupt has been run since, and is owed like the rest.
+void Processor::enter_backdated_interrupt() {
+  backdate_interrupt(interrupted_at_);
+  interrupted_at_ = sim::never;
+  if (debts_.empty() || debts_.back().due_at != hart_.pc())
+    debts_.push_back({hart_.pc(), 0, false});
+  debts_.back().owed_in_all = owed_cycles_;
+  debts_.back().was_observing = std::exchange(was_observing_, false);
+}
+
+void Processor::pay_owed_cycles(sim::Cycle left) {
+  hart_.set_cycle(hart_.cycle() + std::exchange(owed_cycles_, left) - left);
+  if (meter_) meter_->end_backdating();
+}
+
+bool Processor::may_act() {
+  if (!has_standard_system_ || hart_.unmasked_interrupts() == 0) return true;
+  if (interrupt_mask_ != 0 && !hart_.has_interrupt_due()) observe();
+  was_observing_ = false;  // An instruction that is put off observes again.
+  if (hart_.has_interrupt_due()) return false;
+  acted_at_ = hart_.cycle();
+  return true;
+}
+
+bool Processor::may_access(cpu::Address address) {
+  if (interrupt_mask_ == 0) return true;
+  const cpu::Address offset = address - WEFT_DEVICE_BASE;
+  const bool is_constant = offset < WEFT_CONDITIONS;
+  return is_constant ||
+         (offset == WEFT_ACTIVITY && hart_.cycle() - observed_at_ < most_unshown_cycles) ||
+         may_act();
+}
+
+void Processor::interrupts_unmasked() {
+  if (!has_standard_system_ || fiber_.finishing()) return catch_up();
+  const sim::Cycle return_cycles = node_.config().cycles.trap;
+  acted_at_ = hart_.cycle() + return_cycles;
+  const bool is_interrupted_again = (conditions(acted_at_) & interrupt_mask_) != 0;
+  const bool owes = !debts_.empty() && debts_.back().due_at == hart_.state().mepc;
+  if (!owes && !is_interrupted_again) return begin_stretch();
+
+  trap_returned();
+  hart_.set_cycle(acted_at_);
+  const bool was_observing = owes && debts_.back().was_observing;
+  if (owes) {
+    debts_.pop_back();
+    pay_owed_cycles(debts_.empty() ? 0 : debts_.back().owed_in_all);
+  }
+  if (is_interrupted_again) {
+    backdate_interrupt(acted_at_);
+  } else if ((interrupt_mask_ & WEFT_ON_ALARM) != 0) {
+    backdate_interrupt(alarm_);
+  }
+  // Otherwise no wait is needed, since an interrupt can be backdated to the end of this `mret`.
+  if (was_observing || interrupted_at_ != sim::never) {
+    wait_for_machine(!is_interrupted_again);
+    observed_at_ = hart_.cycle();
+    was_observing_ = was_observing && interrupted_at_ != sim::never;
+    note_what_is_seen();
+  }
+  begin_stretch();
+  hart_.set_cycle(hart_.cycle() - return_cycles);  // The hart counts them itself.
+}
+
+void Processor::sleep() {
+  // The machine need not catch up first: whatever it does meanwhile wakes the hart at its own
+  // clock, or is backdated.
+  if (!debts_.empty()) {  // A handler that sleeps may never return.
+    debts_.clear();
+    pay_owed_cycles(0);
+  }
+  interruptible_ = can_backdate();
+  state_ = State::asleep;
+  pacer_.reset();
+  show_activity();
+  while (asleep() && !fiber_.finishing() && !has_reason_to_wake(hart_.cycle())) {
+    const sim::Cycle due = next_timer(true);
+    // A timer beyond the end of emulated time never fires.
+    if (due != sim::never &&
+        due < node_.clock().cycle_at(std::min(timer_event_, sim::end_of_time))) {
+      timer_event_ = node_.clock().time_of(due);
+      node_.post(timer_event_, *this, timer);
+    }
+    suspend();
+    const sim::Cycle now = std::max(hart_.cycle(), node_.clock().cycle_from(node_.now()));
+    if (asleep() && !has_reason_to_wake(now)) continue;
+    slept_cycles_ += now - hart_.cycle();
+    hart_.set_cycle(now);
+  }
+  const bool caught_up = !asleep();
+  state_ = State::running;
+  interruptible_ = false;
+  show_activity();
+  if (caught_up) {
+    observed_at_ = hart_.cycle();
+    begin_stretch();
+  } else {
+    catch_up();
+  }
+  note_what_is_seen();
+  if ((wake_mask_ & WEFT_ON_DOORBELL) != 0) doorbell_ = false;
+}
+
+void Processor::conditions_raised() {
+  pacer_.reset();
+  const bool interrupts = interruptible_ && (node_.conditions() & interrupt_mask_) != 0;
+  if (!interrupts && !(asleep() && has_reason_to_wake(hart_.cycle()))) return;
+  const sim::Cycle now = node_.clock().cycle_from(node_.now());
+  if (interrupts) {
+    interruptible_ = false;
+    backdate_interrupt(now);
+  }
+  resume_at(std::max(hart_.cycle(), now));
+}
+
+void Processor::note_what_is_seen() {
+  seen_conditions_ = conditions(observed_at_);
+  seen_at_ = node_.clock().time_of(observed_at_);
+}
+
+sim::Cycle Processor::quantum() const {
+  const sim::Cycle longest =
+      node_.config().quantum.value_or(has_standard_system_ ? long_quantum : short_quantum);
+  if (!has_standard_system_) {
+    // Its interrupts come late, which would count against the designs that use them.
+    const bool is_busy = (interrupt_mask_ & WEFT_ON_TRANSIT) != 0 ||
+                         (interrupt_mask_ != 0 && node_.had_traffic_within(longest / 4));
+    return is_busy ? std::max<sim::Cycle>(longest / 16, 1) : longest;
+  }
+  if (longest <= short_quantum || !node_.is_open_to_writes()) return longest;
+  // A program that spins on its buffer sees the data late by at most an eighth of its wait.
+  return std::clamp((busy_cycles() - communicating_since_) / 8, short_quantum, longest);
+}
+
+void Processor::begin_stretch() {
+  while (hart_.cycle() >= fails_at_) [[unlikely]] sit_out_failure();
+  const sim::Cycle cycle = hart_.cycle();
+  const bool was_interrupted = hart_.has_interrupt_due();
+  hart_.set_interrupt_lines(interrupt_lines(cycle));
+  if (!has_standard_system_ || (hart_.has_interrupt_due() && !was_interrupted)) note_what_is_seen();
+  // Stretches end on one grid for the whole machine, so computing harts become runnable together.
+  const sim::Cycle grid = quantum();
+  stretch_end_ = std::min({(cycle / grid + 1) * grid, next_timer(false), fails_at_});
+  if (const sim::Cycle last = node_.backplane().last_cycle; cycle < last)
+    stretch_end_ = std::min(stretch_end_, last);
+  set_deadline();
+}
+
+void Processor::set_deadline() {
+  sim::Cycle deadline = std::min(stretch_end_, hart_.cycle() + halt_check_cycles);
+  if (meter_) deadline = std::min(deadline, slept_cycles_ + meter_->next_sample() - owed_cycles_);
+  hart_.set_deadline(deadline);
+}
+
+}  // namespace weft::node

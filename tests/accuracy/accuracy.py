@@ -1,0 +1,152 @@
+#!/usr/bin/env python3
+"""Measures the error in emulated time of each approximation that is on by default.
+
+Each case runs twice: with default settings, and with the approximation turned off. The exit status
+is 1 if the errors pass the limits that docs/validation.md states.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+PRESETS = sorted(file.stem for file in Path(__file__).resolve().parents[2].glob("configs/*.yaml"))
+INTERFACES = ["blind-dma", "user-level", "coprocessor"]
+TOPOLOGIES = [
+    "mesh:4x4",
+    "mesh:8x4",
+    "ring:8",
+    "ring:16",
+    "torus:4x4",
+    "torus:8x4",
+    "hypercube:16",
+    "tree:15",
+    "fat-tree:16:arity=4:thinning=2",
+    "fat-tree:32:arity=2:thinning=2",
+]
+# The others have no routers, or choose a model themselves.
+ROUTED_PRESETS = [name for name in PRESETS if name not in ("cluster", "default", "transputer")]
+TRAIN = "--set network.model=train"
+FLIT = "--set network.model=flit"
+
+
+@dataclass
+class Case:
+    machine: str
+    program: str
+    exact: str
+    approximate: str = ""
+
+
+@dataclass
+class Study:
+    draw: Callable[[random.Random], Case]
+    worst: float
+    mean: float = 1
+    share_over_2_percent: float = 1
+
+
+def any_machine(chance: random.Random) -> str:
+    nodes = f"-n {chance.choice([2, 2, 4, 4, 8])}"
+    if chance.random() < 0.5:
+        return f"-m {chance.choice(PRESETS)} {nodes}"
+    preset = chance.choice(["default"] * 4 + PRESETS)
+    return f"-m {preset} {nodes} --set node.interface={chance.choice(INTERFACES)}"
+
+
+def routed_machine(chance: random.Random) -> str:
+    if chance.random() < 0.4:
+        return f"-m {chance.choice(ROUTED_PRESETS)} -n 16"
+    # Under the slower clock the network, and not the software, sets the pace of short messages too.
+    return f"-t {chance.choice(TOPOLOGIES)} --set network.clock={chance.choice([100, 100, 10])}MHz"
+
+
+def quantum(chance: random.Random) -> Case:
+    return Case(any_machine(chance), f"generated {chance.getrandbits(32)}", "--set node.quantum=1")
+
+
+def train_programs(chance: random.Random) -> Case:
+    return Case(routed_machine(chance), f"generated {chance.getrandbits(32)}", FLIT, TRAIN)
+
+
+def train_contention(chance: random.Random) -> Case:
+    kernel = chance.choice(["alltoall", "many-to-one", "shift", "permutations"])
+    size = int(2 ** chance.uniform(11, 17))
+    return Case(routed_machine(chance), f"contend {kernel} {size}", FLIT, TRAIN)
+
+
+def train_free_path(chance: random.Random) -> Case:
+    size = int(2 ** chance.uniform(0, 19))
+    return Case(routed_machine(chance), f"contend one {size}", FLIT, TRAIN)
+
+
+STUDIES = {
+    "quantum": Study(quantum, worst=0.05, share_over_2_percent=0.01),
+    "train-programs": Study(train_programs, worst=0.08, mean=0.02),
+    "train-contention": Study(train_contention, worst=0.08, mean=0.02),
+    "train-free-path": Study(train_free_path, worst=0),
+}
+
+
+def emulated_time(build: Path, case: Case, options: str) -> tuple[int, str]:
+    """With what the program printed."""
+    name, *arguments = case.program.split()
+    with tempfile.TemporaryDirectory() as directory:
+        report = Path(directory, "report.json")
+        command = [build / "bin/weft", "run", "-q", "--threads", "1", "--report", report]
+        command += [*f"{case.machine} {options}".split(), build / "tests/accuracy" / name]
+        output = subprocess.check_output([*command, *arguments], text=True)
+        return int(json.loads(report.read_text())["time_ps"]), output.strip()
+
+
+def error_of(build: Path, case: Case) -> tuple[float, str]:
+    exact, output = emulated_time(build, case, case.exact)
+    approximate, _ = emulated_time(build, case, case.approximate)
+    return approximate / exact - 1, f"{case.machine} {case.program}  {output}"
+
+
+def passes(build: Path, name: str, cases: int, seed: int, shown: int) -> bool:
+    study = STUDIES[name]
+    drawn = [study.draw(random.Random(f"{seed} {number}")) for number in range(cases)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda case: error_of(build, case), drawn))
+    errors = [abs(error) for error, _ in results]
+    mean = sum(errors) / cases
+    over = sum(error > 0.02 for error in errors)
+    print(
+        f"{name}: {cases} cases, {errors.count(0)} exact, {over} over 2%; "
+        f"mean error {mean:.3%}, worst {max(errors):.3%}"
+    )
+    for error, description in sorted(results, key=lambda result: -abs(result[0]))[:shown]:
+        if error != 0:
+            print(f"  {error:+8.3%}  {description}")
+    within_share = over <= study.share_over_2_percent * cases
+    return max(errors) <= study.worst and mean <= study.mean and within_share
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev accuracy", description=__doc__)
+    parser.add_argument("studies", nargs="*", metavar="STUDY", help=", ".join(STUDIES))
+    parser.add_argument("--build", type=Path, default=Path("build"), help="the build tree")
+    parser.add_argument("--cases", type=int, default=500, help="cases of each study")
+    parser.add_argument("--seed", type=int, default=1, help="draws other cases")
+    parser.add_argument("--show", type=int, default=5, help="how many of the worst cases to list")
+    options = parser.parse_args()
+    if unknown := set(options.studies) - set(STUDIES):
+        parser.error(f"no study is called {unknown.pop()}")
+    verdicts = [
+        passes(options.build, name, options.cases, options.seed, options.show)
+        for name in options.studies or STUDIES
+    ]
+    sys.exit(0 if all(verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()
