@@ -64,7 +64,8 @@ TEST_CASE("zero-load latency equals the formula of each switching method, in eve
   const auto from_to = [&](std::uint32_t least, std::uint32_t most) {
     return least + static_cast<std::uint32_t>(random.below(most - least + 1));
   };
-  const Settings topologies{"mesh:5x4", "torus:4x5", "hypercube:32", "fat-tree:20", "bus:20"};
+  const Settings topologies{"mesh:5x4",    "torus:4x5", "hypercube:32",
+                            "fat-tree:20", "bus:20",    "mesh:5x13"};
   for (int round = 0; round < 2'000; ++round) {
     Config config = configure(topologies[random.below(topologies.size())], {});
     config.model = static_cast<Model>(from_to(0, 3));
@@ -87,7 +88,7 @@ TEST_CASE("a buffer that does not cover the credit loop costs what it does in Bo
   for (const char* model : {"model=flit", "model=packet", "model=train"}) {
     for (std::uint32_t buffer = 1; buffer <= 6; ++buffer) {
       for (const std::uint32_t flits : {1U, 4U, 8U, 21U}) {
-        Config config = configure("mesh:4x4", {model});
+        Config config = configure("mesh:4x17", {model});
         config.buffer_flits = buffer;
         config.packet_flits = flits;
         CAPTURE(model, buffer, flits);

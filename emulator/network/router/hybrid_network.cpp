@@ -121,6 +121,11 @@ Statistics HybridNetwork::statistics() const {
   return all;
 }
 
+void HybridNetwork::record(std::vector<Crossing>& journal) {
+  trains_.record(journal);
+  for (auto& [scale, network] : by_flit_) network.record(journal);
+}
+
 void HybridNetwork::find_waiters(std::vector<Waiter>& waiters) const {
   trains_.find_waiters(waiters);
   for (const auto& [scale, network] : by_flit_) network.find_waiters(waiters);

@@ -31,7 +31,7 @@ class HybridNetwork final : public Network,
 
   Statistics statistics() const override;
   void find_waiters(std::vector<Waiter>& waiters) const override;
-  void record(std::vector<Crossing>& journal) override { trains_.record(journal); }
+  void record(std::vector<Crossing>& journal) override;
 
  private:
   /// A spell in which the flit model takes over.
