@@ -39,15 +39,6 @@ std::uint64_t extreme(FloatUnit& unit, FloatFormat format, bool least, const Ope
   return b.value.is_nan() ? format.canonical_nan() : b.bits;
 }
 
-std::uint64_t classify(FloatFormat format, const Operand& a) {
-  if (a.value.is_nan()) return a.value.kind == Real::Kind::quiet_nan ? 1U << 9 : 1U << 8;
-  // Zeros are the middle two of eight bits; subnormals, normals and infinities lie further out.
-  unsigned distance = a.value.significand < format.least_normal() ? 1 : 2;
-  if (a.value.kind == Real::Kind::zero) distance = 0;
-  if (a.value.kind == Real::Kind::infinite) distance = 3;
-  return 1U << (a.value.negative ? 3 - distance : 4 + distance);
-}
-
 std::uint64_t evaluate(FloatUnit& unit, const Instruction& instruction, std::uint64_t rs1,
                        std::uint64_t rs2, std::uint64_t rs3) {
   const unsigned bytes = instruction.bytes;
@@ -109,7 +100,7 @@ std::uint64_t evaluate(FloatUnit& unit, const Instruction& instruction, std::uin
     case float_less_equal:
       return compare(unit, instruction.operation, a, b) ? 1 : 0;
     case float_classify:
-      return classify(format, a);
+      return classify(bytes, rs1);
     default:
       return sign_extend(rs1, 8 * bytes);  // A move between the register files.
   }

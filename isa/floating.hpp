@@ -34,6 +34,17 @@ constexpr std::uint64_t inject_sign(Operation operation, unsigned bytes, std::ui
   return (value & ~sign) | (source & sign);
 }
 
+constexpr std::uint64_t classify(unsigned bytes, std::uint64_t content) {
+  const FloatFormat format = FloatFormat::of(bytes);
+  const std::uint64_t bits = unbox(content, bytes), magnitude = bits & ~format.sign();
+  if (magnitude > format.infinity()) return magnitude >= format.canonical_nan() ? 1U << 9 : 1U << 8;
+  // Zeros are the middle two of eight bits; subnormals, normals and infinities lie further out.
+  unsigned distance = magnitude < format.least_normal() ? 1 : 2;
+  if (magnitude == 0) distance = 0;
+  if (magnitude == format.infinity()) distance = 3;
+  return 1U << (bits == magnitude ? 4 + distance : 3 - distance);
+}
+
 struct FloatResult {
   std::uint64_t value;  ///< For rd.
   std::uint8_t flags;   ///< To be added to fflags.

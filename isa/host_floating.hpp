@@ -143,7 +143,7 @@ HostResult from_integer(std::uint64_t content) {
 }  // namespace host
 
 /// `a`, `b` and `c` are the contents of rs1, rs2 and rs3. A conversion to an integer uses
-/// `rounding`, and all else rounds to nearest. There is no short cut for `float_classify`.
+/// `rounding`, and all else rounds to nearest.
 template <Operation operation, unsigned bytes, Tolerate tolerate>
 HostResult host_result(Rounding rounding, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
   using enum Operation;
@@ -170,7 +170,7 @@ HostResult host_result(Rounding rounding, std::uint64_t a, std::uint64_t b, std:
                                                    : x <= y;
     return {is_true ? 1U : 0U, !std::isunordered(x, y)};
   } else if constexpr (operation == float_classify) {
-    return {};
+    return {classify(bytes, a), true};
   } else {
     return {operation == float_to_bits ? sign_extend(a, 8 * bytes) : a | box, true};
   }

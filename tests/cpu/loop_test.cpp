@@ -46,7 +46,7 @@ void append_quiet_comparison(Words& words, Generator& generate) {
   words.insert(words.end(), {0x00102073 | saved << 7, compare, 0x00101073 | saved << 15});
 }
 
-Words random_body(Generator& generate) {
+Words random_body(Generator& generate, unsigned float_bytes) {
   using isa::Operation;
   const bool floats = !generate.one_in(3), mostly_fused = generate.one_in(2);
   Words words;
@@ -66,7 +66,8 @@ Words random_body(Generator& generate) {
         const bool is_arithmetic = in_range(
             row.operation, mostly_fused ? Operation::float_multiply_add : Operation::float_add,
             Operation::float_negated_multiply_add);
-        return floats && is_float(row.operation) && (row.bytes == 8 || generate.one_in(10)) &&
+        return floats && is_float(row.operation) &&
+               (row.bytes == float_bytes || generate.one_in(10)) &&
                (is_arithmetic || generate.one_in(mostly_fused ? 20 : 4));
       })));
       // A fixed rounding mode would have the loop call the interpreter.
@@ -77,9 +78,9 @@ Words random_body(Generator& generate) {
 }
 
 /// An endless loop. Its branches go forward, back to its start or, seldom, anywhere in it.
-Bytes random_loop(Generator& generate) {
+Bytes random_loop(Generator& generate, unsigned float_bytes) {
   generate.choose_registers();
-  Words words = random_body(generate);
+  Words words = random_body(generate, float_bytes);
   const auto size = static_cast<std::uint32_t>(words.size());
   for (std::uint32_t index = 0; index < size; ++index) {
     if (!is_branch(isa::decode(words[index]).operation)) continue;
@@ -94,13 +95,15 @@ Bytes random_loop(Generator& generate) {
   return image;
 }
 
-void prepare_for_loop(Rig& rig, Generator& generate) {
+void prepare_for_loop(Rig& rig, Generator& generate, unsigned float_bytes) {
   State& state = rig.hart.state();
   const bool tame = generate.one_in(2);
   for (unsigned index = 1; index < 32; ++index) {
     state.registers[index] = tame ? generate.below(100) : generate.integer();
     state.registers[32 + index] =
         tame ? std::bit_cast<std::uint64_t>(generate.below(2000) / 1000.0) : generate.floating(8);
+    if (float_bytes == 4 && !generate.one_in(10))
+      state.registers[32 + index] = generate.floating(4);
   }
   const Address edge = generate.pick({Rig::image_offset + 4096, read_only_begin, loop_ram});
   const Address distance = generate.below(generate.pick({100, 10'000, 100'000}));
@@ -132,14 +135,15 @@ TEST_CASE("the engines agree on loops, to the cycle") {
   for (std::uint64_t seed = first_seed(); seed < first_seed() + 1000; ++seed) {
     CAPTURE(seed);
     Generator program(seed);
-    const Bytes image = random_loop(program);
+    const unsigned float_bytes = program.one_in(4) ? 4 : 8;
+    const Bytes image = random_loop(program, float_bytes);
     const auto hot_after = static_cast<std::uint8_t>(program.pick({0, 12}));
     const auto run = [&](EngineKind kind, bool by_steps) {
       Generator generate(~seed);
       const auto engine = make_engine(kind, {}, hot_after);
       Rig rig(*engine, image, loop_ram);
       rig.memory = contents;
-      prepare_for_loop(rig, generate);
+      prepare_for_loop(rig, generate, float_bytes);
       rig.quantum = generate.pick({50, 1000, 100'000});
       rig.while_waiting = [&] {
         if (rig.hart.cycle() >= std::min<std::uint64_t>(100 * rig.quantum, 100'000))

@@ -255,10 +255,22 @@ Handler float_handler(const isa::Instruction& instruction) {
   using enum Operation;
   using isa::Rounding;
   const bool to_integer = in_range(instruction.operation, float_to_int32, float_to_uint64);
-  const Rounding last_mode = to_integer ? Rounding::nearest_away : Rounding::nearest_even;
-  if (instruction.rd == 0 ||
-      (instruction.rounding > last_mode && instruction.rounding != Rounding::dynamic))
-    return leave;
+  const bool from_integer = in_range(instruction.operation, float_from_int32, float_from_uint64);
+  const bool rounds_as_host =
+      instruction.rounding == Rounding::nearest_even || instruction.rounding == Rounding::dynamic;
+  if (instruction.rd == 0) return leave;
+  if (!rounds_as_host) {
+    if (instruction.rounding > Rounding::nearest_away || (!to_integer && !from_integer))
+      return leave;
+    // The mode makes no difference to an integer that converts exactly.
+    if (from_integer) {
+      return specialise<float_from_int32, float_from_uint64>(
+          instruction.operation, [&]<Operation operation> {
+            return instruction.bytes == 8 ? floating<operation, 8, Tolerate::nothing>
+                                          : floating<operation, 4, Tolerate::nothing>;
+          });
+    }
+  }
   return specialise<float_add, float_from_bits>(instruction.operation, [&]<Operation operation> {
     constexpr Tolerate first = is_rounded(operation) ? Tolerate::inexact : Tolerate::nothing;
     return instruction.bytes == 8 ? floating<operation, 8, first> : floating<operation, 4, first>;

@@ -58,6 +58,8 @@ void Emitter::emit_float(const Step& step) {
     case float_less:
     case float_less_equal:
       return emit_float_comparison(step);
+    case float_classify:
+      return emit_classification(step);
     default:
       return emit_bit_move(step);
   }
@@ -98,7 +100,7 @@ void Emitter::emit_to_integer(const Step& step) {
   a_.cmp(bits, constant(is_signed ? limit_bits * 2 : limit_bits));
   a_.jae(exit_before(step));
 
-  if (step.rounding != isa::Rounding::to_zero && step.rounding != isa::Rounding::dynamic) {
+  if (step.rounding <= isa::Rounding::up && step.rounding != isa::Rounding::to_zero) {
     const int mode = step.rounding == isa::Rounding::nearest_even ? 0
                      : step.rounding == isa::Rounding::down       ? 1
                                                                   : 2;
@@ -111,6 +113,14 @@ void Emitter::emit_to_integer(const Step& step) {
               ? by_width(step.bytes, Inst::kIdVcvtss2si, Inst::kIdVcvtsd2si)
               : by_width(step.bytes, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si),
           result, value);
+  if (step.rounding == isa::Rounding::nearest_away) {
+    // Twice the fraction that was cut off is -1, 0 or 1 when it is cut in turn.
+    a_.emit(by_width(step.bytes, Inst::kIdVcvtsi2ss, Inst::kIdVcvtsi2sd), xmm1, value, result);
+    a_.emit(by_width(step.bytes, Inst::kIdVsubss, Inst::kIdVsubsd), xmm1, value, xmm1);
+    a_.emit(by_width(step.bytes, Inst::kIdVaddss, Inst::kIdVaddsd), xmm1, xmm1, xmm1);
+    a_.emit(by_width(step.bytes, Inst::kIdVcvttss2si, Inst::kIdVcvttsd2si), rcx, xmm1);
+    a_.add(result, rcx);
+  }
   if (is_word && !is_signed) return finish_word(step.rd, result);
   finish(step.rd, result, {{}, {}, {}, is_word});
 }
@@ -123,6 +133,15 @@ void Emitter::emit_from_integer(const Step& step) {
   } else if (step.operation == float_from_uint64) {
     a_.test(value, value);
     a_.js(exit_before(step));
+  }
+  const bool always_exact = step.bytes == 8 && step.operation <= float_from_uint32;
+  if (step.rounding != isa::Rounding::dynamic && !always_exact) {
+    // Only an exact result is the same in the host's rounding mode.
+    const std::uint64_t exact = 2 * FloatFormat::of(step.bytes).least_normal();
+    a_.emit(value.size() == 4 ? Inst::kIdMovsxd : Inst::kIdMov, rcx, value);
+    a_.add(rcx, constant(exact));
+    a_.cmp(rcx, constant(2 * exact));
+    a_.ja(exit_before(step));
   }
   const Xmm result = float_destination(step.rd);
   a_.vpcmpeqd(xmm1, xmm1, xmm1);
@@ -221,6 +240,30 @@ void Emitter::add_saved_flags() {
 
 void Emitter::add_saved_flags_for(const Step& reader) {
   if (reader.rs1 == at_.awaits_flags || reader.rs2 == at_.awaits_flags) add_saved_flags();
+}
+
+/// As isa::classify. NaNs are left to the interpreter.
+void Emitter::emit_classification(const Step& step) {
+  const FloatFormat format = FloatFormat::of(step.bytes);
+  // Twice the magnitude, plus the sign.
+  const Gp bits = sized(rax, step.bytes);
+  a_.emit(by_width(step.bytes, Inst::kIdVmovd, Inst::kIdVmovq), bits,
+          float_register(step.rs1, xmm0));
+  a_.rol(bits, 1);
+  a_.cmp(rax, constant(2 * format.infinity() + 1));
+  a_.ja(exit_before(step));
+  a_.mov(ecx, 7);
+  for (const std::uint64_t bound : {std::uint64_t{1}, format.least_normal(), format.infinity()}) {
+    a_.emit(Inst::kIdCmp, rax, immediate(2 * bound));
+    a_.sbb(ecx, 0);
+  }
+  // Negative classes mirror the positive ones.
+  a_.and_(eax, 1);
+  a_.imul(eax, eax, 7);
+  a_.xor_(ecx, eax);
+  a_.mov(eax, 1);
+  a_.shlx(eax, eax, ecx);
+  finish(step.rd, rax, {{}, {}, {}, true});
 }
 
 void Emitter::emit_bit_move(const Step& step) {

@@ -16,6 +16,7 @@ void Emitter::emit_guard(const FastLoop& loop, const Label& ordinary) {
   if (loop.saves_flags_in != 0) a_.mov(field::saved_mxcsr, 0);
   const RegisterSet carried = loop.parts.front().deferrable & ~loop.dead;
   for (Register guest = 1; guest < isa::register_count; ++guest) {
+    if (loop.boxed[guest]) jump_if_unboxed(guest, ordinary);
     if (!carried[guest]) continue;
     if (guest < isa::first_float) {
       const Gp value = source_register(guest, rcx);

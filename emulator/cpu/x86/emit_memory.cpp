@@ -14,6 +14,21 @@ constexpr std::size_t most_candidates = 5;
 constexpr std::size_t group_lookahead_blocks = 4;
 constexpr std::int32_t widest_group = 4096;
 
+InstId update_of(Operation atomic) {
+  switch (atomic) {
+    case Operation::atomic_add:
+      return Inst::kIdAdd;
+    case Operation::atomic_and:
+      return Inst::kIdAnd;
+    case Operation::atomic_or:
+      return Inst::kIdOr;
+    case Operation::atomic_xor:
+      return Inst::kIdXor;
+    default:
+      return Inst::kIdMov;
+  }
+}
+
 }  // namespace
 
 void Emitter::emit_access(Steps steps) {
@@ -48,7 +63,8 @@ void Emitter::emit_access(Steps steps) {
   }
 }
 
-/// The atomics that locks use. They are plain accesses unless the node has a second hart.
+/// All atomics but the minima and maxima. They are plain accesses unless the node has a second
+/// hart.
 void Emitter::emit_atomic(const Step& step) {
   const Mem reserved_address = state_field(offsetof(State, reservation.address));
   const Mem reserved_value = state_field(offsetof(State, reservation.value));
@@ -78,8 +94,7 @@ void Emitter::emit_atomic(const Step& step) {
     return set_constant(step.rd, 0);
   } else {
     a_.push(rcx);
-    a_.emit(step.operation == Operation::atomic_add ? Inst::kIdAdd : Inst::kIdMov, place,
-            source_register(step.rs2, rcx, step.bytes));
+    a_.emit(update_of(step.operation), place, source_register(step.rs2, rcx, step.bytes));
     a_.pop(rcx);
   }
   finish(step.rd, rcx, {{}, {}, {}, step.bytes == 4});

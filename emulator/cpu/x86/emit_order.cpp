@@ -8,6 +8,7 @@ namespace weft::cpu::x86 {
 /// Blocks keep the order of their addresses. A fast copy and its guard come before their header.
 void Emitter::lay_out() {
   const std::vector<Block>& blocks = graph_.blocks();
+  nodes_.reserve(2 * blocks.size());
   const auto add = [&](Node::Kind kind, std::size_t block, std::optional<std::size_t> loop) {
     Node& node = nodes_.emplace_back();
     node.kind = kind;
@@ -56,6 +57,7 @@ void Emitter::prepare_fast_header(Node& node, const FastLoop& loop) {
       node.position.raw_doubles.set(guest);
     }
   }
+  node.facts.boxed = loop.boxed;
   node.position.awaits_flags = loop.saves_flags_in;
   node.deferrable |= loop.dead;
 }

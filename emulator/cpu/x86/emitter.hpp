@@ -167,6 +167,7 @@ class Emitter {
   void emit_quiet_comparison(Steps steps);
   void add_saved_flags();
   void add_saved_flags_for(const Step& reader);
+  void emit_classification(const Step& step);
   void emit_bit_move(const Step& step);
 
   // emit_fused.cpp
@@ -180,6 +181,7 @@ class Emitter {
   void require_floats(Address pc);
   void require_operands(const Step& step);
   void require_boxed(const Step& step, Register guest);
+  void jump_if_unboxed(Register guest, const Label& to);
   std::optional<Xmm> float_host_of(Register guest) const;
   Operand float_source(Register guest, unsigned bytes = 8) const;
   Xmm float_register(Register guest, const Xmm& scratch);

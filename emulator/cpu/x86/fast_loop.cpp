@@ -177,26 +177,37 @@ void hoist_checks(FastLoop& fast, const FlowGraph& graph, const CodeSpace& space
 
 // Work that is put off.
 
-struct Deferrable {
+/// The registers that have some property on every path.
+struct Holders {
   RegisterSet registers;
 
-  void meet(const Deferrable& other) { registers &= other.registers; }
-
-  bool holds_for_result(const Step& step) const {
-    using enum isa::Operation;
-    const auto holds = [&](isa::Register source) { return source == 0 || registers[source]; };
-    if (step.rd >= isa::first_float) {
-      const bool is_move = step.operation == float_copy_sign && step.rs1 == step.rs2;
-      return step.bytes == 8 && (is_rounded(step.operation) || (is_move && holds(step.rs1)));
-    }
-    if (step.operation == load) return step.bytes < 8;
-    if (!is_integer(step.operation)) return false;
-    const bool is_move =
-        step.operation == add && (step.rs1 == 0 || (step.rs2 == 0 && step.immediate == 0));
-    const bool keeps_words = is_move || in_range(step.operation, bit_and, bit_xor);
-    return step.bytes == 4 || (keeps_words && holds(step.rs1) && holds(step.rs2));
-  }
+  void meet(const Holders& other) { registers &= other.registers; }
 };
+
+/// Narrows `start` to the registers for which a pass keeps the property.
+template <class Advance>
+RegisterSet kept_by_passes(const FlowGraph& graph, FastLoop& fast, Holders start, Advance advance) {
+  for (RegisterSet assumed = ~start.registers; assumed != start.registers;) {
+    assumed = start.registers;
+    start.meet(flow_through(graph, fast.parts, start, advance));
+  }
+  return start.registers;
+}
+
+bool result_is_deferrable(const Step& step, const RegisterSet& registers) {
+  using enum isa::Operation;
+  const auto holds = [&](isa::Register source) { return source == 0 || registers[source]; };
+  if (step.rd >= isa::first_float) {
+    const bool is_move = step.operation == float_copy_sign && step.rs1 == step.rs2;
+    return step.bytes == 8 && (is_rounded(step.operation) || (is_move && holds(step.rs1)));
+  }
+  if (step.operation == load) return step.bytes < 8;
+  if (!is_integer(step.operation)) return false;
+  const bool is_move =
+      step.operation == add && (step.rs1 == 0 || (step.rs2 == 0 && step.immediate == 0));
+  const bool keeps_words = is_move || in_range(step.operation, bit_and, bit_xor);
+  return step.bytes == 4 || (keeps_words && holds(step.rs1) && holds(step.rs2));
+}
 
 /// Whether a step can leave work undone on its result.
 bool defers_work(const Step& step) {
@@ -205,7 +216,7 @@ bool defers_work(const Step& step) {
 }
 
 void find_deferrable(FastLoop& fast, const FlowGraph& graph, const Mapping& mapping) {
-  Deferrable start;
+  Holders start;
   for (const FastLoop::Part& part : fast.parts) {
     for (const Step& step : graph.blocks()[part.block].steps) {
       // A word in State is always extended.
@@ -214,14 +225,29 @@ void find_deferrable(FastLoop& fast, const FlowGraph& graph, const Mapping& mapp
       if (can_wait && defers_work(step)) start.registers.set(step.rd);
     }
   }
-  for (RegisterSet assumed = ~start.registers; assumed != start.registers;) {
-    assumed = start.registers;
-    start.meet(flow_through(graph, fast.parts, start, [&](FastLoop::Part& part, Deferrable& now) {
-      part.deferrable = now.registers;
-      for (const Step& step : graph.blocks()[part.block].steps)
-        now.registers[step.rd] = now.holds_for_result(step);
-    }));
+  kept_by_passes(graph, fast, start, [&](FastLoop::Part& part, Holders& now) {
+    part.deferrable = now.registers;
+    for (const Step& step : graph.blocks()[part.block].steps)
+      now.registers[step.rd] = result_is_deferrable(step, now.registers);
+  });
+}
+
+void find_boxed(FastLoop& fast, const FlowGraph& graph) {
+  Holders start;
+  RegisterSet written;
+  for (const FastLoop::Part& part : fast.parts) {
+    for (const Step& step : graph.blocks()[part.block].steps) {
+      for (const isa::Register source : {step.rs1, step.rs2, step.rs3}) {
+        if (step.reads_singles() && source >= isa::first_float && !written[source])
+          start.registers.set(source);
+      }
+      written.set(step.rd);
+    }
   }
+  fast.boxed = kept_by_passes(graph, fast, start, [&](const FastLoop::Part& part, Holders& now) {
+    for (const Step& step : graph.blocks()[part.block].steps)
+      now.registers[step.rd] = step.bytes == 4;
+  });
 }
 
 struct SavedFlags {
@@ -274,6 +300,7 @@ std::optional<FastLoop> plan(const FlowGraph& graph, const Loop& loop, std::size
 
   hoist_checks(fast, graph, space, sample);
   find_deferrable(fast, graph, mapping);
+  if (mapping.needs_floats) find_boxed(fast, graph);
   find_saved_flags(fast, graph);
   find_dead(fast, graph, mapping);
   // A copy of a loop with several ways in is rid of the joins.

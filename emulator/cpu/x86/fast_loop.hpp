@@ -40,6 +40,8 @@ struct FastLoop {
   std::unordered_set<Address> checked_accesses;
   /// Registers that each pass overwrites before anything can see them.
   RegisterSet dead;
+  /// Registers that bring a single into each pass. The guard checks their boxes.
+  RegisterSet boxed;
   /// The register that, at the end of every pass, has the flags that were saved last; or 0.
   isa::Register saves_flags_in = 0;
   /// It has all the blocks of the loop, and the header is the only way in.

@@ -20,20 +20,22 @@ void Emitter::require_floats(Address pc) {
 }
 
 void Emitter::require_operands(const Step& step) {
-  using enum isa::Operation;
   require_floats(step.pc);
-  const bool reads_singles = step.operation == float_resize ? step.bytes == 8 : step.bytes == 4;
-  if (!reads_singles || step.operation == float_to_bits) return;
+  if (!step.reads_singles()) return;
   for (const Register guest : {step.rs1, step.rs2, step.rs3}) require_boxed(step, guest);
 }
 
 void Emitter::require_boxed(const Step& step, Register guest) {
   if (guest < isa::first_float || facts_.boxed[guest]) return;
   make_canonical(RegisterSet().set(guest));
+  jump_if_unboxed(guest, exit_before(step));
+  facts_.boxed.set(guest);
+}
+
+void Emitter::jump_if_unboxed(Register guest, const Label& to) {
   a_.vpextrd(eax, float_register(guest, xmm0), 1);
   a_.cmp(eax, -1);
-  a_.jne(exit_before(step));
-  facts_.boxed.set(guest);
+  a_.jne(to);
 }
 
 std::optional<Xmm> Emitter::float_host_of(Register guest) const {

@@ -33,6 +33,12 @@ struct Step : isa::Instruction {
   bool has_target() const {
     return is_branch(operation) || (operation == isa::Operation::jump && !is_call());
   }
+  /// Whether its floating-point operands must be boxed.
+  bool reads_singles() const {
+    using enum isa::Operation;
+    return is_float(operation) && operation != float_to_bits &&
+           bytes == (operation == float_resize ? 8 : 4);
+  }
   /// Whether the next instruction is expected to run, sooner or later.
   bool continues() const;
   /// Whether other code runs before the next instruction does.

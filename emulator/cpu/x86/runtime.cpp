@@ -46,12 +46,20 @@ void emit_collect_flags(Assembler& a) {
 }
 
 void emit_apply_flags(Assembler& a) {
+  // A branch for the usual value lets later arithmetic start before the flags are known.
+  const Label unusual = a.newLabel(), done = a.newLabel();
   a.movzx(eax, field::frm);
   a.movzx(ecx, field::fflags);
   a.and_(ecx, isa::float_flag::inexact);
   a.lea(eax, ptr(rcx, rax, 1));
   a.mov(rcx, mxcsr_values.data());
+  a.cmp(eax, 1);
+  a.jne(unusual);
+  a.vldmxcsr(ptr(rcx, sizeof(std::uint32_t), 4));
+  a.jmp(done);
+  a.bind(unusual);
   a.vldmxcsr(ptr(rcx, rax, 2, 0, 4));
+  a.bind(done);
 }
 
 void emit_load_floats(Assembler& a) {

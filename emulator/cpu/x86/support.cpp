@@ -8,16 +8,13 @@ namespace {
 using enum isa::Operation;
 using isa::Rounding;
 
-/// The host rounds by frm. A fixed mode is translated only where it needs no change to that.
+/// The host rounds by frm. A fixed mode is translated only for conversions, which can do without.
 bool has_host_rounding(const isa::Instruction& instruction) {
   const isa::Operation operation = instruction.operation;
   if (instruction.rounding == Rounding::dynamic) return true;
-  if (in_range(operation, float_to_int32, float_to_uint64))
-    return instruction.rounding <= Rounding::up;
-  const bool exact =
-      instruction.bytes == 8 && (operation == float_resize || operation == float_from_int32 ||
-                                 operation == float_from_uint32);
-  return exact && instruction.rounding <= Rounding::nearest_away;
+  const bool is_exact = operation == float_resize && instruction.bytes == 8;
+  return instruction.rounding <= Rounding::nearest_away &&
+         (is_exact || in_range(operation, float_to_int32, float_from_uint64));
 }
 
 bool is_translated_csr(const isa::Instruction& instruction, Privilege privilege) {
@@ -36,9 +33,9 @@ bool is_translated(const isa::Instruction& instruction, const CodeSpace& space, 
     const Window* window = space.usual_window(pc);
     return window == nullptr || window->kind != Region::Kind::device || space.site(pc).varied;
   }
-  if (is_atomic(operation)) return operation <= atomic_add;
+  if (is_atomic(operation)) return operation <= atomic_xor;
   if (is_rounded(operation)) return has_host_rounding(instruction);
-  if (is_float(operation)) return operation != float_classify;
+  if (is_float(operation)) return true;
   if (is_csr(operation)) return is_translated_csr(instruction, space.privilege());
   return operation <= branch_not_less_unsigned;
 }
