@@ -12,7 +12,8 @@
 namespace weft::isa {
 
 template <class Unsigned>
-[[gnu::always_inline]] constexpr Unsigned integer_result(Operation operation, Unsigned a, Unsigned b) {
+[[gnu::always_inline]] constexpr Unsigned integer_result(Operation operation, Unsigned a,
+                                                         Unsigned b) {
   using enum Operation;
   using Signed = std::make_signed_t<Unsigned>;
   constexpr unsigned bits = std::numeric_limits<Unsigned>::digits;

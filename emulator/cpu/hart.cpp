@@ -11,9 +11,9 @@ static_assert(sizeof(Hart) <= 1024, "a machine may have millions of harts");
 
 bool translator_available() { return x86::host_is_suitable(); }
 
-std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs, std::uint8_t hot_after) {
+std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs, const Tuning& tuning) {
   if (kind == EngineKind::jit && translator_available())
-    return x86::make_translating_engine(costs, hot_after);
+    return x86::make_translating_engine(costs, tuning);
   return decoded::make_interpreting_engine(costs);
 }
 

@@ -16,11 +16,15 @@ enum class EngineKind { jit, interpreter };
 /// Whether this host can run translated code. If not, an engine of either kind interprets.
 bool translator_available();
 
+/// Settings of the translator. They never change a result.
+struct Tuning {
+  std::uint8_t hot_after = 50;  ///< Code is translated once it has been interpreted this often.
+  bool uses_avx512 = true;      ///< For its 16 more registers, if the host has it.
+};
+
 /// Executes instructions for all the harts of one thread, and holds the code that they share.
 class Engine;
-/// Code is translated once it has been interpreted `hot_after` times.
-std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs,
-                                    std::uint8_t hot_after = 50);
+std::shared_ptr<Engine> make_engine(EngineKind kind, const Costs& costs, const Tuning& tuning = {});
 
 class Hart {
  public:

@@ -232,9 +232,11 @@ TEST_CASE("random sequences give QEMU's results and flags on both engines") {
   REQUIRE(expected.size() == output_bytes);
 
   // Translating at once covers the most code; translating later lets the profile take part.
-  for (const auto& [kind, hot_after] :
-       {std::pair(EngineKind::interpreter, 0), {EngineKind::jit, 0}, {EngineKind::jit, 14}}) {
-    const auto engine = make_engine(kind, {}, static_cast<std::uint8_t>(hot_after));
+  for (const auto& [kind, tuning] : {std::pair(EngineKind::interpreter, Tuning()),
+                                     {EngineKind::jit, {.hot_after = 0}},
+                                     {EngineKind::jit, {.hot_after = 0, .uses_avx512 = false}},
+                                     {EngineKind::jit, {.hot_after = 14}}}) {
+    const auto engine = make_engine(kind, {}, tuning);
     Rig rig(*engine, image, records + output_bytes);
     rig.hart.state().mstatus = isa::status::fs;
     REQUIRE(rig.hart.run().value_or(Trap{}).cause == isa::cause::machine_call);
@@ -269,7 +271,8 @@ TEST_CASE("the engines agree on garbage, to the cycle") {
     if (generate.one_in(4)) costs = {2, 5, 100'000, 3, 4, 7, 6, 3000, 11, 13};
     const auto interpreter = make_engine(EngineKind::interpreter, costs);
     const auto translator =
-        make_engine(EngineKind::jit, costs, static_cast<std::uint8_t>(generate.pick({0, 0, 3})));
+        make_engine(EngineKind::jit, costs,
+                    {static_cast<std::uint8_t>(generate.pick({0, 0, 3})), generate.one_in(2)});
     // Later harts meet code that was translated for the behaviour of earlier ones.
     for (std::uint64_t hart = seed; hart < seed + 4; ++hart) {
       CAPTURE(hart);

@@ -52,13 +52,13 @@ void improve(std::span<isa::Register> slots, isa::Register first, const Usage& u
 
 }  // namespace
 
-std::vector<Mapping> allocate_registers(const FlowGraph& graph) {
+std::vector<Mapping> allocate_registers(const FlowGraph& graph, const Mapping& standard) {
   std::vector<Mapping> mappings;
   for (const Loop& loop : graph.loops()) {
     // Starting from the enclosing mapping keeps down the moves on the way in and out.
-    Mapping mapping = loop.parent ? mappings[*loop.parent] : standard_mapping;
+    Mapping mapping = loop.parent ? mappings[*loop.parent] : standard;
     const Usage usage = measure(graph, loop);
-    const std::span slots(mapping.guests);
+    const std::span slots = std::span(mapping.guests).first(mapping.slots);
     improve(slots.first(integer_slots), 0, usage);
     if (*std::max_element(usage.uses.begin() + isa::first_float, usage.uses.end()) >= 1) {
       mapping.needs_floats = true;

@@ -85,10 +85,10 @@ void Emitter::remap(const Mapping& mapping, Address pc, RegisterSet deferrable) 
   catch_up(mapping == *at_.mapping ? ~deferrable : at_.unfinished());
   if (mapping.needs_floats) require_floats(pc);
   const auto& from = at_.mapping->guests;
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+  for (std::size_t slot = 0; slot < mapping.slots; ++slot) {
     if (from[slot] != mapping.guests[slot]) a_.save_slot(slot, from[slot]);
   }
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+  for (std::size_t slot = 0; slot < mapping.slots; ++slot) {
     if (from[slot] != mapping.guests[slot]) a_.load_slot(slot, mapping.guests[slot]);
   }
   at_.mapping = &mapping;
@@ -133,7 +133,7 @@ void Emitter::go_to(Address pc, bool checked) {
 
 /// Even a forward jump checks the counter, so that its count of instructions cannot overflow.
 void Emitter::leave_for(Address pc, bool checked) {
-  remap(standard_mapping, pc);
+  remap(runtime_.standard, pc);
   if (!checked) {
     settle_for_check();
     a_.jns(defer([this, pc] { interpret(pc); }));
@@ -159,12 +159,12 @@ void Emitter::call_helper(std::uintptr_t routine, Address pc, const Operand& det
   };
   hand_over(at_.unextended, 0, field::unextended);
   hand_over(at_.raw_doubles, isa::first_float, field::raw_doubles);
-  remap(standard_mapping, pc);
+  remap(runtime_.standard, pc);
   settle(0);
   a_.store_constant(field::pc, pc);
   a_.emit(detail.isMem() ? Inst::kIdLea : Inst::kIdMov, rax, detail);
   a_.call(routine);
-  at_ = {};
+  at_ = standard_position();
 }
 
 void Emitter::interpret(Address pc, RegionId missed) {
@@ -272,10 +272,10 @@ bool Emitter::emit_as_selection(const Step& branch) {
   for (const Step& step : skipped.steps) {
     if (step.operation > Operation::multiply || !host_of(step.rd) || step.rd == isa::stack_pointer)
       return false;
-    const std::size_t slot = with_old_values.slot_of(step.rd);
-    if (slot == slot_count) continue;
-    with_old_values.guests[slot] = isa::register_count;
-    written.push_back(slot);
+    const std::optional<std::size_t> slot = with_old_values.slot_of(step.rd);
+    if (!slot) continue;
+    with_old_values.guests[*slot] = isa::register_count;
+    written.push_back(*slot);
     changed.set(step.rd);
   }
 
@@ -330,7 +330,7 @@ void Emitter::emit_jump(const Step& step) {
 /// Does all of a call or an indirect jump but the transfer itself. An indirect one's target is
 /// left in rax.
 void Emitter::emit_jump_target(const Step& step) {
-  remap(standard_mapping, step.pc);
+  remap(runtime_.standard, step.pc);
   const Label checked = a_.newLabel();
   count_and_check(step, [this, checked] { a_.jmp(checked); });
   a_.bind(checked);
@@ -362,7 +362,7 @@ void Emitter::emit_call(const Step& step) {
     mispredicted_return_ = defer([this] { a_.jump_through_table(space_); });
   a_.emit(Inst::kIdCmp, rax, immediate(step.next()));
   a_.jne(*mispredicted_return_);
-  at_ = {};
+  at_ = standard_position();
   go_to(step.next(), true);
 }
 

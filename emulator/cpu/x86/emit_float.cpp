@@ -104,6 +104,7 @@ void Emitter::emit_to_integer(const Step& step) {
     const int mode = step.rounding == isa::Rounding::nearest_even ? 0
                      : step.rounding == isa::Rounding::down       ? 1
                                                                   : 2;
+    value = low_float_register(step.rs1, xmm0);
     a_.emit(by_width(step.bytes, Inst::kIdVroundss, Inst::kIdVroundsd), xmm0, value, value,
             Imm(mode));
     value = xmm0;
@@ -195,8 +196,9 @@ void Emitter::emit_extreme(const Step& step) {
 void Emitter::emit_float_comparison(const Step& step) {
   // Quiet equal, signalling less, signalling less or equal.
   const int predicate = static_cast<int>(step.operation) - static_cast<int>(float_equal);
-  a_.emit(by_width(step.bytes, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0,
-          float_register(step.rs1, xmm0), float_source(step.rs2, step.bytes), Imm(predicate));
+  const Xmm first = low_float_register(step.rs1, xmm0), second = low_float_register(step.rs2, xmm1);
+  a_.emit(by_width(step.bytes, Inst::kIdVcmpss, Inst::kIdVcmpsd), xmm0, first, second,
+          Imm(predicate));
   const Gp result = destination(step.rd).r32();
   a_.vmovd(result, xmm0);
   a_.and_(result, 1);

@@ -15,7 +15,7 @@ void Emitter::lay_out() {
     node.block = block;
     node.label = a_.newLabel();
     node.is_fixed = kind == Node::Kind::fast ? false : blocks[block].is_entry;
-    if (loop) node.position.mapping = &loop_mappings_[*loop];
+    node.position.mapping = loop ? &loop_mappings_[*loop] : &runtime_.standard;
     node.position.floats_loaded = node.position.mapping->needs_floats;
     return &node;
   };

@@ -17,7 +17,7 @@ Emitter::Emitter(CodeMemory& memory, const Runtime& runtime, const CodeSpace& sp
       region_(region),
       sample_(sample),
       a_(memory),
-      loop_mappings_(allocate_registers(graph)) {
+      loop_mappings_(allocate_registers(graph, runtime.standard)) {
   lay_out();
 }
 
@@ -40,6 +40,12 @@ Translation Emitter::emit() {
   }
   a_.commit();
   return std::move(translation_);
+}
+
+Emitter::Position Emitter::standard_position() const {
+  Position position;
+  position.mapping = &runtime_.standard;
+  return position;
 }
 
 void Emitter::emit_node(std::size_t index) {
@@ -83,10 +89,10 @@ void Emitter::emit_entry(const Node& node) {
   const auto publish = [this, &block] {
     translation_.entries.push_back({block.pc(), a_.here(), block.starts_loop});
   };
-  if (*at_.mapping == standard_mapping) return publish();
+  if (*at_.mapping == runtime_.standard) return publish();
   defer([this, &block, publish] {
     publish();
-    at_ = {};
+    at_ = standard_position();
     go_to(block.pc(), true);
   });
 }
@@ -159,8 +165,8 @@ Operand Emitter::immediate(std::uint64_t value) {
 }
 
 std::optional<Gp> Emitter::host_of(Register guest) const {
-  const std::size_t slot = at_.mapping->slot_of(guest);
-  return slot < integer_slots ? std::optional(integer_hosts[slot]) : std::nullopt;
+  const std::optional<std::size_t> slot = at_.mapping->slot_of(guest);
+  return slot && *slot < integer_slots ? std::optional(integer_hosts[*slot]) : std::nullopt;
 }
 
 /// The low `bytes` of a register, wherever it lives. x0 lives in State, and is never written.

@@ -34,7 +34,7 @@ class Emitter {
   /// How the host's registers stand for the hart at a point in the code. Work that is put off here
   /// is often never needed, and any way out to the interpreter makes it up.
   struct Position {
-    const Mapping* mapping = &standard_mapping;
+    const Mapping* mapping = nullptr;
     const FastLoop* fast_loop = nullptr;  ///< Whose guard has been passed.
     std::int64_t uncounted = 0;           ///< Still to be added to the counter.
     bool floats_loaded = false;
@@ -69,6 +69,7 @@ class Emitter {
   };
 
   // emitter.cpp: blocks, and the operands of instructions.
+  Position standard_position() const;
   void emit_node(std::size_t index);
   void emit_entry(const Node& node);
   Steps emit_plain(Steps steps);
@@ -185,6 +186,7 @@ class Emitter {
   std::optional<Xmm> float_host_of(Register guest) const;
   Operand float_source(Register guest, unsigned bytes = 8) const;
   Xmm float_register(Register guest, const Xmm& scratch);
+  Xmm low_float_register(Register guest, const Xmm& scratch);
   Xmm float_destination(Register guest) const;
   void finish_float(Register guest, const Xmm& value, bool boxed);
   void finish_raw_float(const Step& step, const Xmm& value);

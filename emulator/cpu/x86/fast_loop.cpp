@@ -221,7 +221,7 @@ void find_deferrable(FastLoop& fast, const FlowGraph& graph, const Mapping& mapp
     for (const Step& step : graph.blocks()[part.block].steps) {
       // A word in State is always extended.
       const bool can_wait =
-          step.rd < isa::first_float ? mapping.slot_of(step.rd) < slot_count : mapping.needs_floats;
+          step.rd < isa::first_float ? mapping.slot_of(step.rd).has_value() : mapping.needs_floats;
       if (can_wait && defers_work(step)) start.registers.set(step.rd);
     }
   }

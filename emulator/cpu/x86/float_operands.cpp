@@ -39,8 +39,8 @@ void Emitter::jump_if_unboxed(Register guest, const Label& to) {
 }
 
 std::optional<Xmm> Emitter::float_host_of(Register guest) const {
-  const std::size_t slot = at_.mapping->slot_of(guest);
-  return slot < slot_count ? std::optional(float_host(slot)) : std::nullopt;
+  const std::optional<std::size_t> slot = at_.mapping->slot_of(guest);
+  return slot && *slot >= integer_slots ? std::optional(float_host(*slot)) : std::nullopt;
 }
 
 Operand Emitter::float_source(Register guest, unsigned bytes) const {
@@ -51,6 +51,14 @@ Operand Emitter::float_source(Register guest, unsigned bytes) const {
 Xmm Emitter::float_register(Register guest, const Xmm& scratch) {
   if (const std::optional<Xmm> host = float_host_of(guest)) return *host;
   a_.vmovsd(scratch, home_of(guest));
+  return scratch;
+}
+
+/// For the instructions that cannot name the registers of AVX-512.
+Xmm Emitter::low_float_register(Register guest, const Xmm& scratch) {
+  const Xmm value = float_register(guest, scratch);
+  if (value.id() < float_host(avx2_slots).id()) return value;
+  a_.vmovaps(scratch, value);
   return scratch;
 }
 

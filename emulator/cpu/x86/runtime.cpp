@@ -62,7 +62,7 @@ void emit_apply_flags(Assembler& a) {
   a.bind(done);
 }
 
-void emit_load_floats(Assembler& a) {
+void emit_load_floats(Assembler& a, const Mapping& standard) {
   const Label refuse = a.newLabel();
   a.test(state_field(offsetof(State, mstatus)), isa::status::fs);
   a.jz(refuse);
@@ -70,8 +70,8 @@ void emit_load_floats(Assembler& a) {
   a.ja(refuse);
 
   emit_apply_flags(a);
-  for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
-    a.load_slot(slot, standard_mapping.guests[slot]);
+  for (std::size_t slot = integer_slots; slot < standard.slots; ++slot)
+    a.load_slot(slot, standard.guests[slot]);
   a.mov(field::floats_loaded, 1);
   a.clc();
   a.ret();
@@ -80,9 +80,9 @@ void emit_load_floats(Assembler& a) {
   a.ret();
 }
 
-void emit_unload_floats(Assembler& a) {
-  for (std::size_t slot = integer_slots; slot < slot_count; ++slot)
-    a.save_slot(slot, standard_mapping.guests[slot]);
+void emit_unload_floats(Assembler& a, const Mapping& standard) {
+  for (std::size_t slot = integer_slots; slot < standard.slots; ++slot)
+    a.save_slot(slot, standard.guests[slot]);
   emit_collect_flags(a);
   a.mov(field::floats_loaded, 0);
   // Host code needs its rounding mode back. It does not look at the flags.
@@ -95,10 +95,9 @@ void emit_unload_floats(Assembler& a) {
 }
 
 /// Returns the address past the saving of registers.
-std::uintptr_t emit_helper_call(Assembler& a, Helper function) {
+std::uintptr_t emit_helper_call(Assembler& a, const Mapping& standard, Helper function) {
   const Label unload = a.newLabel(), saved = a.newLabel();
-  for (std::size_t slot = 0; slot < integer_slots; ++slot)
-    a.save_slot(slot, standard_mapping.guests[slot]);
+  for (std::size_t slot = 0; slot < integer_slots; ++slot) a.save_slot(slot, standard.guests[slot]);
   a.mov(rdx, rax);
   a.cmp(field::floats_loaded, 0);
   a.jne(unload);
@@ -113,12 +112,11 @@ std::uintptr_t emit_helper_call(Assembler& a, Helper function) {
   a.mov(rsp, rbx);
   a.mov(counter, rdx);
   a.mov(ram, state_field(offsetof(State, ram_origin)));
-  for (std::size_t slot = 0; slot < integer_slots; ++slot)
-    a.load_slot(slot, standard_mapping.guests[slot]);
+  for (std::size_t slot = 0; slot < integer_slots; ++slot) a.load_slot(slot, standard.guests[slot]);
   a.ret();
 
   a.bind(unload);
-  emit_unload_floats(a);
+  emit_unload_floats(a, standard);
   a.jmp(saved);
   return after_saving;
 }
@@ -145,7 +143,8 @@ void emit_leave(Assembler& a) {
 
 }  // namespace
 
-Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
+Runtime::Runtime(CodeMemory& memory, const Helpers& helpers, std::size_t slots)
+    : standard(standard_mapping(slots)) {
   Assembler a(memory);
   const Label dispatch = a.newLabel();
   untranslated = a.address_here();
@@ -153,21 +152,21 @@ Runtime::Runtime(CodeMemory& memory, const Helpers& helpers) {
   a.jmp(rax);
 
   a.bind(dispatch);
-  emit_helper_call(a, helpers.dispatch);
+  emit_helper_call(a, standard, helpers.dispatch);
   interpret = a.address_here();
-  const std::uintptr_t interpret_saved = emit_helper_call(a, helpers.interpret);
+  const std::uintptr_t interpret_saved = emit_helper_call(a, standard, helpers.interpret);
   execute = a.address_here();
-  emit_helper_call(a, helpers.execute);
+  emit_helper_call(a, standard, helpers.execute);
   access_device = a.address_here();
-  emit_helper_call(a, helpers.access_device);
+  emit_helper_call(a, standard, helpers.access_device);
   observe = a.address_here();
-  emit_helper_call(a, helpers.observe);
+  emit_helper_call(a, standard, helpers.observe);
   enter = reinterpret_cast<void (*)(State&)>(a.address_here());
   emit_enter(a, interpret_saved);
   leave = a.address_here();
   emit_leave(a);
   load_floats = a.address_here();
-  emit_load_floats(a);
+  emit_load_floats(a, standard);
   collect_flags = a.address_here();
   emit_collect_flags(a);
   a.ret();

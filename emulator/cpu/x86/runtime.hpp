@@ -12,6 +12,7 @@
 #include <cstdint>
 
 #include "cpu/state.hpp"
+#include "cpu/x86/allocation.hpp"
 #include "cpu/x86/code_memory.hpp"
 #include "cpu/x86/code_space.hpp"
 
@@ -39,10 +40,13 @@ struct Helpers {
 
 struct Runtime {
   /// Must be the first code in `memory`: an empty slot of an entry table leads to offset 0.
-  Runtime(CodeMemory& memory, const Helpers& helpers);
+  Runtime(CodeMemory& memory, const Helpers& helpers, std::size_t slots);
 
   /// Emits the code that goes to State::Native::restart_at, in `space`, with no calls outstanding.
   static CodeOffset emit_restart(CodeMemory& memory, const CodeSpace& space);
+
+  /// Holds wherever these routines are reached.
+  Mapping standard;
 
   /// Runs from State::pc until a helper returns `leave`.
   void (*enter)(State& state);

@@ -66,8 +66,13 @@ void finish_registers(State& state) {
 
 class TranslatingEngine final : public Engine {
  public:
-  TranslatingEngine(const Costs& costs, std::uint8_t hot_after)
-      : Engine(costs), hot_after_(hot_after) {}
+  TranslatingEngine(const Costs& costs, std::uint8_t hot_after, std::size_t slots)
+      : Engine(costs),
+        hot_after_(hot_after),
+        runtime_(memory_,
+                 {&dispatch, &interpret, &execute<&Interpreter::step>,
+                  &execute<&Interpreter::step_device>, &observe},
+                 slots) {}
 
   std::optional<Trap> run(State& state) override {
     Run run{Interpreter(state), nullptr, nullptr};
@@ -256,11 +261,17 @@ class TranslatingEngine final : public Engine {
   Footprints footprints_;
   LargeStack stack_;
   CodeMemory memory_;
-  Runtime runtime_{memory_,
-                   {&dispatch, &interpret, &execute<&Interpreter::step>,
-                    &execute<&Interpreter::step_device>, &observe}};
+  Runtime runtime_;
   PerLayout<Space> spaces_;
 };
+
+bool host_has_avx512() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+#else
+  return false;
+#endif
+}
 
 }  // namespace
 
@@ -273,8 +284,9 @@ bool host_is_suitable() {
 #endif
 }
 
-std::shared_ptr<Engine> make_translating_engine(const Costs& costs, std::uint8_t hot_after) {
-  return std::make_shared<TranslatingEngine>(costs, hot_after);
+std::shared_ptr<Engine> make_translating_engine(const Costs& costs, const Tuning& tuning) {
+  const std::size_t slots = tuning.uses_avx512 && host_has_avx512() ? most_slots : avx2_slots;
+  return std::make_shared<TranslatingEngine>(costs, tuning.hot_after, slots);
 }
 
 }  // namespace weft::cpu::x86

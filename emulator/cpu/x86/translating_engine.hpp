@@ -4,11 +4,12 @@
 #include <memory>
 
 #include "cpu/engine.hpp"
+#include "cpu/hart.hpp"
 
 namespace weft::cpu::x86 {
 
 bool host_is_suitable();
 
-std::shared_ptr<Engine> make_translating_engine(const Costs& costs, std::uint8_t hot_after);
+std::shared_ptr<Engine> make_translating_engine(const Costs& costs, const Tuning& tuning);
 
 }  // namespace weft::cpu::x86
