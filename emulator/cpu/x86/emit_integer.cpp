@@ -13,6 +13,10 @@ std::size_t Emitter::emit_integer(Steps steps) {
   const Step& step = steps.front();
   if (step.rd == 0) return 1;
   if (step.rd == isa::stack_pointer && space_.privilege() == Privilege::user) {
+    if (may_grow_stack(step) && step.operation == add && step.rs1 == step.rd && step.rs2 == 0) {
+      emit_frame_allocation(step);
+      return 1;
+    }
     if (may_grow_stack(step)) check_stack_limit(step);
   } else if (steps.size() > 1 && emit_fused(step, steps[1])) {
     return 2;
@@ -62,6 +66,21 @@ std::size_t Emitter::emit_integer(Steps steps) {
       emit_divide(step);
   }
   return 1;
+}
+
+/// The commonest case, which is cheaper to check afterwards and undo.
+void Emitter::emit_frame_allocation(const Step& step) {
+  emit_add(step);
+  const Label checked = a_.newLabel();
+  a_.cmp(source_register(isa::stack_pointer, rax), field::stack_limit);
+  a_.jl(defer([this, &step, checked] {
+    a_.lea(rax, ptr(source_register(isa::stack_pointer, rax), -step.immediate));
+    a_.cmp(rax, field::stack_limit);
+    a_.jl(checked);  // It is on another stack.
+    finish(isa::stack_pointer, rax);
+    interpret(step.pc);
+  }));
+  a_.bind(checked);
 }
 
 /// Leaves the step to the interpreter if it would take the stack pointer down over the limit.

@@ -124,6 +124,7 @@ class Emitter {
 
   // emit_integer.cpp
   std::size_t emit_integer(Steps steps);
+  void emit_frame_allocation(const Step& step);
   void check_stack_limit(const Step& step);
   bool emit_fused(const Step& first, const Step& second);
   std::optional<std::uint64_t> known_result(const Step& step) const;
