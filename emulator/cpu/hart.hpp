@@ -20,6 +20,9 @@ bool translator_available();
 struct Tuning {
   std::uint8_t hot_after = 50;  ///< Code is translated once it has been interpreted this often.
   bool uses_avx512 = true;      ///< For its 16 more registers, if the host has it.
+  /// An engine interprets this many instructions first, since a short run would not repay
+  /// translation.
+  std::uint64_t first_interpreted = 1'000'000;
 };
 
 /// Executes instructions for all the harts of one thread, and holds the code that they share.

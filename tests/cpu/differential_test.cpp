@@ -233,9 +233,9 @@ TEST_CASE("random sequences give QEMU's results and flags on both engines") {
 
   // Translating at once covers the most code; translating later lets the profile take part.
   for (const auto& [kind, tuning] : {std::pair(EngineKind::interpreter, Tuning()),
-                                     {EngineKind::jit, {.hot_after = 0}},
-                                     {EngineKind::jit, {.hot_after = 0, .uses_avx512 = false}},
-                                     {EngineKind::jit, {.hot_after = 14}}}) {
+                                     {EngineKind::jit, eager(0)},
+                                     {EngineKind::jit, eager(0, false)},
+                                     {EngineKind::jit, eager(14)}}) {
     const auto engine = make_engine(kind, {}, tuning);
     Rig rig(*engine, image, records + output_bytes);
     rig.hart.state().mstatus = isa::status::fs;
@@ -270,9 +270,10 @@ TEST_CASE("the engines agree on garbage, to the cycle") {
     Costs costs;
     if (generate.one_in(4)) costs = {2, 5, 100'000, 3, 4, 7, 6, 3000, 11, 13};
     const auto interpreter = make_engine(EngineKind::interpreter, costs);
-    const auto translator =
-        make_engine(EngineKind::jit, costs,
-                    {static_cast<std::uint8_t>(generate.pick({0, 0, 3})), generate.one_in(2)});
+    Tuning tuning = eager(generate.pick({0, 0, 3}));
+    tuning.uses_avx512 = generate.one_in(2);
+    tuning.first_interpreted = generate.pick({0, 0, 0, 500});
+    const auto translator = make_engine(EngineKind::jit, costs, tuning);
     // Later harts meet code that was translated for the behaviour of earlier ones.
     for (std::uint64_t hart = seed; hart < seed + 4; ++hart) {
       CAPTURE(hart);

@@ -137,7 +137,7 @@ TEST_CASE("the engines agree on loops, to the cycle") {
     Generator program(seed);
     const unsigned float_bytes = program.one_in(4) ? 4 : 8;
     const Bytes image = random_loop(program, float_bytes);
-    const Tuning tuning{static_cast<std::uint8_t>(program.pick({0, 12})), program.one_in(2)};
+    const Tuning tuning = eager(program.pick({0, 12}), seed % 2 == 0);
     const auto run = [&](EngineKind kind, bool by_steps) {
       Generator generate(~seed);
       const auto engine = make_engine(kind, {}, tuning);

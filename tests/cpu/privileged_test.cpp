@@ -19,8 +19,7 @@ constexpr Address start = Rig::image_offset;
 struct Machine {
   explicit Machine(const std::string& source)
       : image(GuestTools().assemble(".option norvc\n" + source + "\n.balign 4096")),
-        engine(
-            make_engine(GENERATE(EngineKind::interpreter, EngineKind::jit), {}, {.hot_after = 0})),
+        engine(make_engine(GENERATE(EngineKind::interpreter, EngineKind::jit), {}, eager(0))),
         rig(*engine, image, 0x40000) {
     rig.hart.set_deadline(rig.quantum);
   }

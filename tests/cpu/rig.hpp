@@ -19,6 +19,11 @@ namespace weft::cpu::test {
 
 using Bytes = std::vector<std::byte>;
 
+/// Tuning that has the translator at work from the start.
+inline Tuning eager(std::uint64_t hot_after, bool uses_avx512 = true) {
+  return {static_cast<std::uint8_t>(hot_after), uses_avx512, 0};
+}
+
 struct BusCall {
   char kind;  ///< The first letter of its name.
   std::uint64_t pc, cycle, instructions, value;

@@ -6,6 +6,7 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <exception>
 
+#include "cpu/decoded/interpreting_engine.hpp"
 #include "cpu/interpreter.hpp"
 #include "cpu/per_layout.hpp"
 #include "cpu/x86/emitter.hpp"
@@ -66,9 +67,10 @@ void finish_registers(State& state) {
 
 class TranslatingEngine final : public Engine {
  public:
-  TranslatingEngine(const Costs& costs, std::uint8_t hot_after, std::size_t slots)
+  TranslatingEngine(const Costs& costs, const Tuning& tuning, std::size_t slots)
       : Engine(costs),
-        hot_after_(hot_after),
+        hot_after_(tuning.hot_after),
+        left_to_interpret_(tuning.first_interpreted),
         runtime_(memory_,
                  {&dispatch, &interpret, &execute<&Interpreter::step>,
                   &execute<&Interpreter::step_device>, &observe},
@@ -192,6 +194,10 @@ class TranslatingEngine final : public Engine {
         watch_step(run, state);
         continue;
       }
+      if (left_to_interpret_ != 0) [[unlikely]] {
+        interpret_decoded(run, state);
+        continue;
+      }
       Space* space = space_at_pc(state);
       if (space != nullptr) {
         if (space->entry(state.pc) == 0) warm(*space, state);
@@ -201,6 +207,13 @@ class TranslatingEngine final : public Engine {
       step(run, state, space);
     }
     return runtime_.leave;
+  }
+
+  void interpret_decoded(Run& run, State& state) {
+    const std::uint64_t before = state.instructions;
+    decoded_.run(*this, state);
+    left_to_interpret_ -= std::min(left_to_interpret_, state.instructions - before + 1);
+    run.interpreter.step();
   }
 
   void watch_step(Run& run, State& state) {
@@ -258,6 +271,8 @@ class TranslatingEngine final : public Engine {
   }
 
   std::uint8_t hot_after_;
+  std::uint64_t left_to_interpret_;
+  decoded::Runner decoded_;
   Footprints footprints_;
   LargeStack stack_;
   CodeMemory memory_;
@@ -286,7 +301,7 @@ bool host_is_suitable() {
 
 std::shared_ptr<Engine> make_translating_engine(const Costs& costs, const Tuning& tuning) {
   const std::size_t slots = tuning.uses_avx512 && host_has_avx512() ? most_slots : avx2_slots;
-  return std::make_shared<TranslatingEngine>(costs, tuning.hot_after, slots);
+  return std::make_shared<TranslatingEngine>(costs, tuning, slots);
 }
 
 }  // namespace weft::cpu::x86

@@ -32,8 +32,8 @@ static APART int aligned_array(size_t bytes) {
 /* The translator has compiled the loop long before the array is too large. */
 static APART int growing_array(size_t bytes) {
   int sum = 0;
-  for (size_t round = 0; round <= 1000; ++round) {
-    volatile char space[round < 1000 ? round + 1 : bytes];
+  for (size_t round = 0; round <= 300000; ++round) {
+    volatile char space[round < 300000 ? round % 1000 + 1 : bytes];
     sum += space[0] = 1;
   }
   return sum;
