@@ -181,6 +181,7 @@ void Emitter::emit_add(const Step& step) {
   }
   if (step.rs2 == 0 && step.bytes == 8) {
     facts_.integers[step.rd].readable = before.readable.moved(-step.immediate);
+    facts_.integers[step.rd].image = before.image;
     facts_.integers[step.rd].writable = before.writable.moved(-step.immediate);
   }
 }

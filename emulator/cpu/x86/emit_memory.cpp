@@ -46,10 +46,13 @@ void Emitter::emit_access(Steps steps) {
   if (!base_facts.value || !emit_access_at(step, *base_facts.value + step.offset())) {
     const Gp base = source_register(step.rs1, rax);
     const Reach checked = is_store(step.operation) ? base_facts.writable : base_facts.readable;
-    const bool is_safe = checked.holds(reach_of(step)) || is_guarded(step);
-    if (is_safe || joins_groups(step)) {
-      if (!is_safe) check_group(steps, base);
+    if (is_guarded(step)) {
       transfer(step, ptr(ram, base, 0, step.immediate));
+    } else if (checked.holds(reach_of(step)) || joins_groups(step, usual_image(step))) {
+      if (!checked.holds(reach_of(step))) check_group(steps, base);
+      const Window* image = is_load(step.operation) ? base_facts.image : nullptr;
+      if (image != nullptr) a_.mov(rcx, image->origin);
+      transfer(step, ptr(image != nullptr ? Gp(rcx) : ram, base, 0, step.immediate));
     } else {
       emit_lone_access(step, base);
     }
@@ -121,10 +124,20 @@ bool Emitter::is_guarded(const Step& step) const {
   return at_.fast_loop != nullptr && at_.fast_loop->checked_accesses.contains(step.pc);
 }
 
-bool Emitter::joins_groups(const Step& step) const {
+/// The image that a load usually reads, or null.
+const Window* Emitter::usual_image(const Step& step) const {
+  const Window* usual = space_.usual_window(step.pc);
+  const bool is_image = usual != nullptr && usual->kind == Region::Kind::image;
+  return is_image && is_load(step.operation) ? usual : nullptr;
+}
+
+/// Whether the step may share a check for this image or, if that is null, for ram.
+bool Emitter::joins_groups(const Step& step, const Window* image) const {
   const Window* usual = space_.usual_window(step.pc);
   const Site& site = space_.site(step.pc);
-  return !site.varied && !site.missed && (usual == nullptr || usual->kind == Region::Kind::ram);
+  if (site.varied || site.missed) return false;
+  if (image != nullptr) return usual_image(step) == image;
+  return usual == nullptr || usual->kind == Region::Kind::ram;
 }
 
 /// The windows of memory worth trying, the likeliest first.
@@ -168,10 +181,12 @@ void Emitter::jump_if_outside(const Window& window, const Gp& base, Reach reach,
   a_.ja(outside);
 }
 
-/// Checks that the first step, and those near it that use the same pointer, all reach ram. If they
-/// do not, the first is interpreted, and will stand alone when the region is next translated.
+/// Checks that the first step, and those near it that use the same pointer, all reach ram, or all
+/// one image. If they do not, the first is interpreted, and will stand alone when the region is
+/// next translated.
 void Emitter::check_group(Steps steps, const Gp& base) {
   const Step& leader = steps.front();
+  const Window* image = usual_image(leader);
   Reach reach = reach_of(leader);
   const Step* store = nullptr;
   std::int32_t moved = 0;
@@ -179,7 +194,7 @@ void Emitter::check_group(Steps steps, const Gp& base) {
     for (const Step& step : run) {
       if (step.leaves_region() || step.is_jump()) return false;
       if ((is_load(step.operation) || is_store(step.operation)) && step.rs1 == leader.rs1 &&
-          joins_groups(step)) {
+          joins_groups(step, image)) {
         const Reach wider = reach.hull(reach_of(step).moved(moved));
         if (wider.end - wider.begin > widest_group) return false;
         reach = wider;
@@ -201,12 +216,14 @@ void Emitter::check_group(Steps steps, const Gp& base) {
     steps = blocks[next].steps;
   }
 
-  const std::vector<const Window*> windows = store != nullptr
+  const std::vector<const Window*> windows = image != nullptr ? std::vector{image}
+                                             : store != nullptr
                                                  ? candidate_windows(*store, Access::write, false)
                                                  : candidate_windows(leader, Access::read, false);
   try_windows(
       windows, base, reach, [](const Window&) {}, exit_before(leader, region_));
   facts_.integers[leader.rs1].readable = reach;  // PMP has no write-only memory.
+  facts_.integers[leader.rs1].image = image;
   if (store != nullptr) facts_.integers[leader.rs1].writable = reach;
 }
 

@@ -145,7 +145,8 @@ class Emitter {
   void emit_lone_access(const Step& step, const Gp& base);
   void check_group(Steps steps, const Gp& base);
   bool is_guarded(const Step& step) const;
-  bool joins_groups(const Step& step) const;
+  const Window* usual_image(const Step& step) const;
+  bool joins_groups(const Step& step, const Window* image) const;
   std::vector<const Window*> candidate_windows(const Step& step, Access access, bool images) const;
   void jump_if_outside(const Window& window, const Gp& base, Reach reach, const Label& outside);
   void try_windows(const std::vector<const Window*>& windows, const Gp& base, Reach reach,

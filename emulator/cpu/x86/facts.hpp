@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "cpu/layout.hpp"
 #include "isa/instruction.hpp"
 
 namespace weft::cpu::x86 {
@@ -30,8 +31,9 @@ struct Reach {
 
 struct IntegerFacts {
   std::optional<std::uint64_t> value;
-  Reach readable, writable;  ///< Checked to be ram.
-  bool is_word = false;      ///< It is the sign extension of its lower half.
+  Reach readable, writable;       ///< Checked to be ram.
+  bool is_word = false;           ///< It is the sign extension of its lower half.
+  const Window* image = nullptr;  ///< If set, `readable` is in this window, and not in ram.
 };
 
 struct Facts {
@@ -47,8 +49,8 @@ struct Facts {
       IntegerFacts& ours = integers[index];
       const IntegerFacts& theirs = other.integers[index];
       ours = {ours.value == theirs.value ? ours.value : std::nullopt,
-              ours.readable.overlap(theirs.readable), ours.writable.overlap(theirs.writable),
-              ours.is_word && theirs.is_word};
+              ours.image == theirs.image ? ours.readable.overlap(theirs.readable) : Reach(),
+              ours.writable.overlap(theirs.writable), ours.is_word && theirs.is_word, ours.image};
     }
   }
 };
