@@ -12,7 +12,7 @@ void CleanPages::write(Address address, std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const std::size_t offset = address % page_bytes,
                       count = std::min(bytes.size(), page_bytes - offset);
-    std::ranges::copy(bytes.first(count), &pages_[page_floor(address)][offset]);
+    std::copy_n(bytes.data(), count, &pages_[page_floor(address)][offset]);
     address += count;
     bytes = bytes.subspan(count);
   }

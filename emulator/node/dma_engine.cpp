@@ -154,7 +154,7 @@ void DmaEngine::fetch(Lane lane, sim::Time from) {
   channel.first_fetched = packets == 1 ? ready : start + packet_time_;
   if (packets > 1) {
     // A train's packets run close together, so it sets out once none of them would be too early.
-    const sim::Time pace = train_pace();
+    const sim::Time pace = train_pace(packet_bytes());
     const auto too_early_until = [&](sim::Time fetched, std::uint32_t packet) {
       return fetched - std::min(fetched, packet * pace);
     };
@@ -279,12 +279,19 @@ bool DmaEngine::find_buffer(const network::Packet& packet) {
   return true;
 }
 
+// Its last packet has only just come, and if that is short, so has the one before.
+sim::Time DmaEngine::time_after_train(const network::Packet& train) const {
+  const std::uint64_t last_bytes = (train.payload.size() - 1) % packet_bytes() + 1;
+  const sim::Time last_time = transfer_time(last_bytes);
+  const sim::Time idle_link = last_time - std::min(last_time, train_pace(packet_bytes()));
+  const sim::Time since_the_one_before = train_pace(last_bytes) + idle_link;
+  return packet_time_ - std::min(packet_time_, since_the_one_before) + last_time;
+}
+
 void DmaEngine::receive(const network::Packet& packet) {
   receiver_free_ = std::max(receiver_free_, node().now() - packet.lead) + receiving_time(packet);
-  if (packet.lead != 0) {  // The last packet of a train has only just come.
-    const std::uint64_t last_bytes = (packet.payload.size() - 1) % packet_bytes() + 1;
-    receiver_free_ = std::max(receiver_free_, node().now() + transfer_time(last_bytes));
-  }
+  if (packet.payload.size() > packet_bytes())
+    receiver_free_ = std::max(receiver_free_, node().now() + time_after_train(packet));
   return Header(packet.label).to_window() ? receive_in_window(packet) : receive_in_buffer(packet);
 }
 

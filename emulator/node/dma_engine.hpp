@@ -85,6 +85,7 @@ class DmaEngine final : public Interface {
   void open_window(const Processor& by, std::uint64_t command);
   bool has_room_for(const network::Packet& packet) override;
   sim::Time receiving_time(const network::Packet& packet) const;
+  sim::Time time_after_train(const network::Packet& train) const;
   bool has_place_for(const network::Packet& packet);
   bool find_buffer(const network::Packet& packet);
   /// Whether `time` has come. If not, the lane's packet is offered again then.

@@ -65,7 +65,7 @@ void Memory::read(Address address, std::span<std::byte> into) const {
                                 ? region.host + (address - region.begin)
                                 : host(address);
     const std::size_t bytes = std::min(into.size(), region.end - address);
-    std::copy_n(from, bytes, into.begin());
+    std::copy_n(from, bytes, into.data());
     into = into.subspan(bytes);
     address += bytes;
   }
@@ -85,7 +85,7 @@ void Memory::prefetch(Address address, std::uint64_t bytes) const {
 }
 
 void Memory::write(Address address, std::span<const std::byte> from) {
-  std::ranges::copy(from, host(address));
+  std::copy_n(from.data(), from.size(), host(address));  // GCC 12's ranges::copy goes byte by byte.
 }
 
 }  // namespace weft::node

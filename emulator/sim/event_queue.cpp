@@ -7,13 +7,11 @@
 namespace weft::sim {
 namespace {
 
-constexpr auto later = [](const Event& a, const Event& b) { return a.order > b.order; };
+constexpr auto later = [](const Event& a, const Event& b) { return b.before(a); };
 
 }  // namespace
 
-void EventQueue::push(const Event& event) {
-  next_time_ = std::min(next_time_, event.time);
-  if (event.time != present_) return file(event);
+void EventQueue::push_late(const Event& event) {
   late_.push_back(event);
   std::ranges::push_heap(late_, later);
 }
@@ -25,9 +23,9 @@ Event EventQueue::pop() {
   std::vector<Event>& source = take_late ? late_ : due_;
   const Event event = source.back();
   source.pop_back();
-  if (due_.empty() && late_.empty()) {
-    next_time_ = used_levels_ == 0 ? never : buckets_[first_bucket()].earliest;
-  }
+  next_time_ =
+      std::min(due_.empty() ? never : due_.back().time, late_.empty() ? never : late_.front().time);
+  if (next_time_ == never && used_levels_ != 0) next_time_ = buckets_[first_bucket()].earliest;
   return event;
 }
 
@@ -48,16 +46,6 @@ void EventQueue::erase_if(const std::function<bool(const Event&)>& unwanted) {
   }
 }
 
-void EventQueue::file(const Event& event) {
-  const auto level = static_cast<unsigned>(std::bit_width(event.time ^ present_) - 1) / digit_bits;
-  const auto digit = static_cast<unsigned>(event.time >> (level * digit_bits)) % digits;
-  Bucket& bucket = buckets_[level * digits + digit];
-  bucket.events.push_back(event);
-  bucket.earliest = std::min(bucket.earliest, event.time);
-  used_digits_[level] |= std::uint64_t{1} << digit;
-  used_levels_ |= std::uint64_t{1} << level;
-}
-
 std::size_t EventQueue::first_bucket() const {
   const auto level = static_cast<std::size_t>(std::countr_zero(used_levels_));
   return level * digits + static_cast<std::size_t>(std::countr_zero(used_digits_[level]));
@@ -69,8 +57,17 @@ void EventQueue::advance() {
   if (used_digits_[level] == 0) used_levels_ &= used_levels_ - 1;
 
   Bucket& bucket = buckets_[index];
-  present_ = bucket.earliest;
-  bucket.earliest = never;
+  present_ = std::exchange(bucket.earliest, never);
+  constexpr std::size_t few = 8;
+  if (bucket.events.size() <= few) {
+    for (const Event& event : bucket.events) {
+      due_.insert(
+          std::ranges::find_if(due_, [&](const Event& other) { return other.before(event); }),
+          event);
+    }
+    present_ = due_.front().time;
+    return bucket.events.clear();
+  }
   for (auto event = bucket.events.rbegin(); event != bucket.events.rend(); ++event) {
     if (event->time == present_) due_.push_back(*event);
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -50,11 +52,15 @@ struct Event {
 
 /// Events in order of (time, order). Times never go backwards, so this is a radix queue: an event
 /// sits in a bucket chosen by the highest digit in which its time differs from the present, and
-/// moves down at most once a digit. Only simultaneous events are ever sorted.
+/// moves down at most once a digit. Only simultaneous events, and buckets of a few, are ever
+/// sorted.
 class EventQueue {
  public:
   /// `event.time` is not before that of the last event popped.
-  void push(const Event& event);
+  void push(const Event& event) {
+    next_time_ = std::min(next_time_, event.time);
+    event.time > present_ ? file(event) : push_late(event);
+  }
   /// The earliest event. The queue is not empty.
   Event pop();
   /// The time of the earliest event, or `never`.
@@ -72,14 +78,24 @@ class EventQueue {
     Time earliest = never;
   };
 
-  void file(const Event& event);
+  void file(const Event& event) {
+    const auto level =
+        static_cast<unsigned>(std::bit_width(event.time ^ present_) - 1) / digit_bits;
+    const auto digit = static_cast<unsigned>(event.time >> (level * digit_bits)) % digits;
+    Bucket& bucket = buckets_[level * digits + digit];
+    bucket.events.emplace_back() = event;
+    bucket.earliest = std::min(bucket.earliest, event.time);
+    used_digits_[level] |= std::uint64_t{1} << digit;
+    used_levels_ |= std::uint64_t{1} << level;
+  }
+  void push_late(const Event& event);
   std::size_t first_bucket() const;
   void advance();
 
-  Time present_ = 0;
+  Time present_ = 0;  ///< Events up to this time are in no bucket.
   Time next_time_ = never;
-  std::vector<Event> due_;   ///< Events of the present, latest first.
-  std::vector<Event> late_;  ///< Events pushed at the present, as a heap.
+  std::vector<Event> due_;   ///< Those that came from a bucket, latest first.
+  std::vector<Event> late_;  ///< Those that were pushed since, as a heap.
   std::uint64_t used_levels_ = 0;
   std::array<std::uint64_t, levels> used_digits_{};
   std::array<Bucket, std::size_t{levels} * digits> buckets_;

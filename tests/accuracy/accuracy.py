@@ -21,15 +21,11 @@ PRESETS = sorted(file.stem for file in Path(__file__).resolve().parents[2].glob(
 INTERFACES = ["blind-dma", "user-level", "coprocessor"]
 TOPOLOGIES = [
     "mesh:4x4",
-    "mesh:8x4",
-    "ring:8",
     "ring:16",
     "torus:4x4",
-    "torus:8x4",
     "hypercube:16",
-    "tree:15",
     "fat-tree:16:arity=4:thinning=2",
-    "fat-tree:32:arity=2:thinning=2",
+    "fat-tree:16:arity=2:thinning=2",
 ]
 # The others have no routers, or choose a model themselves.
 ROUTED_PRESETS = [name for name in PRESETS if name not in ("cluster", "default", "transputer")]
@@ -61,11 +57,12 @@ def any_machine(chance: random.Random) -> str:
     return f"-m {preset} {nodes} --set node.interface={chance.choice(INTERFACES)}"
 
 
-def routed_machine(chance: random.Random) -> str:
+def routed_machine(chance: random.Random, nodes: int) -> str:
     if chance.random() < 0.4:
-        return f"-m {chance.choice(ROUTED_PRESETS)} -n 16"
+        return f"-m {chance.choice(ROUTED_PRESETS)} -n {nodes}"
     # Under the slower clock the network, and not the software, sets the pace of short messages too.
-    return f"-t {chance.choice(TOPOLOGIES)} --set network.clock={chance.choice([100, 100, 10])}MHz"
+    clock = chance.choice([100, 100, 10])
+    return f"-t {chance.choice(TOPOLOGIES)} -n {nodes} --set network.clock={clock}MHz"
 
 
 def quantum(chance: random.Random) -> Case:
@@ -73,18 +70,23 @@ def quantum(chance: random.Random) -> Case:
 
 
 def train_programs(chance: random.Random) -> Case:
-    return Case(routed_machine(chance), f"generated {chance.getrandbits(32)}", FLIT, TRAIN)
+    machine = routed_machine(chance, nodes=chance.choice([8, 16, 16, 32]))
+    return Case(machine, f"generated {chance.getrandbits(32)}", FLIT, TRAIN)
 
 
 def train_contention(chance: random.Random) -> Case:
     kernel = chance.choice(["alltoall", "many-to-one", "shift", "permutations"])
-    size = int(2 ** chance.uniform(11, 17))
-    return Case(routed_machine(chance), f"contend {kernel} {size}", FLIT, TRAIN)
+    nodes = chance.choice([8, 16, 16, 16, 32, 128])
+    # All cases move about as many bytes, so that the flit model ends in a second or so.
+    messages = nodes * (nodes if kernel == "alltoall" else 8)
+    size = int(2 ** chance.uniform(19, 24) / messages)
+    return Case(routed_machine(chance, nodes), f"contend {kernel} {size}", FLIT, TRAIN)
 
 
 def train_free_path(chance: random.Random) -> Case:
     size = int(2 ** chance.uniform(0, 19))
-    return Case(routed_machine(chance), f"contend one {size}", FLIT, TRAIN)
+    # A small machine would start flit by flit.
+    return Case(routed_machine(chance, nodes=128), f"contend one {size}", FLIT, TRAIN)
 
 
 STUDIES = {

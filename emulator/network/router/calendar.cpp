@@ -9,17 +9,29 @@ namespace weft::network {
   const bool is_near = cycle - now_ < near_cycles;
   Agenda*& agenda = is_near ? near_[cycle % near_cycles] : far_[cycle];
   if (agenda != nullptr) return *agenda;
-  near_bits_ |= std::uint64_t{is_near} << cycle % near_cycles;
+  if (is_near) mark(cycle);
   if (spare_.empty()) return *(agenda = &agendas_.emplace_back());
   agenda = spare_.back();
   spare_.pop_back();
   return *agenda;
 }
 
+void Calendar::mark(Cycle cycle) {
+  const Cycle word = cycle / word_bits % word_bits;
+  near_bits_[word] |= std::uint64_t{1} << cycle % word_bits;
+  near_words_ |= std::uint64_t{1} << word;
+}
+
 Cycle Calendar::first() const {
-  if (near_bits_ == 0) return far_.empty() ? sim::never : far_.begin()->first;
-  const std::uint64_t ahead = std::rotr(near_bits_, static_cast<int>(now_ % near_cycles));
-  return now_ + static_cast<Cycle>(std::countr_zero(ahead));
+  if (near_words_ == 0) return far_.empty() ? sim::never : far_.begin()->first;
+  const auto lowest = [](std::uint64_t bits) { return static_cast<Cycle>(std::countr_zero(bits)); };
+  const Cycle own_word = now_ / word_bits;
+  if (const std::uint64_t rest = near_bits_[own_word % word_bits] >> now_ % word_bits; rest != 0)
+    return now_ + lowest(rest);
+  const Cycle next_word = own_word + 1;
+  const Cycle word =
+      next_word + lowest(std::rotr(near_words_, static_cast<int>(next_word % word_bits)));
+  return word * word_bits + lowest(near_bits_[word % word_bits]);
 }
 
 void Calendar::post(Cycle cycle) {
@@ -41,7 +53,7 @@ void Calendar::work_on(Cycle cycle) {
   now_ = cycle;
   for (; !far_.empty() && far_.begin()->first - now_ < near_cycles; far_.erase(far_.begin())) {
     near_[far_.begin()->first % near_cycles] = far_.begin()->second;
-    near_bits_ |= std::uint64_t{1} << far_.begin()->first % near_cycles;
+    mark(far_.begin()->first);
   }
   Agenda& agenda = *near_[now_ % near_cycles];
   worker_.work(agenda);
@@ -53,7 +65,9 @@ void Calendar::work_on(Cycle cycle) {
   agenda.heads.clear();
   agenda.senders.clear();
   near_[now_ % near_cycles] = nullptr;
-  near_bits_ &= ~(std::uint64_t{1} << now_ % near_cycles);
+  const Cycle word = now_ / word_bits % word_bits;
+  near_bits_[word] &= ~(std::uint64_t{1} << now_ % word_bits);
+  if (near_bits_[word] == 0) near_words_ &= ~(std::uint64_t{1} << word);
   spare_.push_back(&agenda);
 }
 

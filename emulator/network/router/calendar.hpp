@@ -86,9 +86,10 @@ class Calendar final : private sim::Handler {
   Agenda& after(Cycle delay) { return at(now_ + delay); }
 
  private:
-  static constexpr Cycle near_cycles = 64;
+  static constexpr Cycle word_bits = 64, near_cycles = word_bits * word_bits;
 
   Agenda& open(Cycle cycle);
+  void mark(Cycle cycle);
   Cycle first() const;
   void post(Cycle cycle);
   void handle(std::uint64_t cycle) override;
@@ -100,9 +101,11 @@ class Calendar final : private sim::Handler {
   Worker& worker_;
   Cycle now_ = 0;
   Cycle due_ = sim::never;  ///< Of the event that counts. Others are stale.
-  /// The agendas of the cycles from `now_` on, round a wheel, with a bit for each that is open.
+  /// The agendas of the cycles from `now_` on, round a wheel, with a bit for each that is open, and
+  /// one for each word of those bits that is not 0.
   std::array<Agenda*, near_cycles> near_{};
-  std::uint64_t near_bits_ = 0;
+  std::array<std::uint64_t, word_bits> near_bits_{};
+  std::uint64_t near_words_ = 0;
   std::map<Cycle, Agenda*> far_;
   std::deque<Agenda> agendas_;
   std::vector<Agenda*> spare_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "network/router/timing.hpp"
@@ -18,11 +19,20 @@ class CongestionMeter {
     Cycle congested = 0;
     Cycle weighted_size_classes = 0;  ///< Summed over those cycles.
     Cycle last_delivery = 0, last_refusal = 0;
+    NodeId last_source = 0;
 
     /// About how many packets the messages that were held up had.
     std::uint64_t message_packets() const {
       return std::uint64_t{1} << (2 * weighted_size_classes + congested) / (2 * congested);
     }
+  };
+
+  struct Delivery {
+    NodeId source, node;
+    Cycle injected, end;
+    Cycle length;  ///< From its head to its tail, on a free path.
+    Cycle delay;   ///< How much sooner it would have ended there.
+    unsigned size_class;
   };
 
   class Listener {
@@ -38,19 +48,21 @@ class CongestionMeter {
 
   void note_refusal(NodeId node, Cycle now) { at(node).last_refusal = now; }
 
-  /// A tail arrives at `end`, which is `delay` later than on a free path.
-  void note_delivery(NodeId node, Cycle injected, Cycle end, Cycle delay, unsigned size_class) {
-    Reading& reading = at(node);
+  void note(const Delivery& delivery) {
+    Reading& reading = at(delivery.node);
     // Packets that are under way together wait together, so that time counts once.
-    const Cycle gap = end - std::min(end, reading.last_delivery);
+    Cycle gap = delivery.end - std::min(delivery.end, reading.last_delivery);
     reading.last_delivery += gap;
+    // A stream that arrives at full speed loses nothing, however long its packets have queued.
+    if (std::exchange(reading.last_source, delivery.source) == delivery.source)
+      gap -= std::min(gap, delivery.length);
     // Where the node itself is the bottleneck, the network's errors do not show.
-    if (reading.last_refusal > injected) return;
-    const Cycle counted = std::min(delay, gap);
+    if (reading.last_refusal > delivery.injected) return;
+    const Cycle counted = std::min(delivery.delay, gap);
     if (counted == 0) return;
     reading.congested += counted;
-    reading.weighted_size_classes += counted * size_class;
-    listener_.congestion_grew(reading, end);
+    reading.weighted_size_classes += counted * delivery.size_class;
+    listener_.congestion_grew(reading, delivery.end);
   }
 
  private:

@@ -39,8 +39,8 @@ class InterleavingNetwork : public RouterNetwork {
   void note_congestion(NodeId node, const Parcel& parcel, Cycle length, Cycle end) {
     if (congestion_ == nullptr) return;
     const Cycle delay = end - std::min(end, parcel.injected + way_of(parcel) + length);
-    congestion_->note_delivery(node, parcel.injected * scale_, end * scale_, delay * scale_,
-                               parcel.size_class);
+    congestion_->note({parcel.sender, node, parcel.injected * scale_, end * scale_, length * scale_,
+                       delay * scale_, parcel.size_class});
   }
 
   /// Has the packet at the front of `input` bid for a virtual channel, or wait for one. False if it

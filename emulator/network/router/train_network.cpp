@@ -179,8 +179,8 @@ void TrainNetwork::leave(InputChannel& input, const Parcel& parcel, Cycle tail, 
   OutputChannel& output = *input.output;
   if (parcel.car.last) {
     const Cycle gaps = (parcel.packets - 1U) * (plan_.channel_gap - plan_.link_gap);
-    const Cycle next_flit = kind == PortKind::source ? timing_.period : 1;
-    input.since = tail + next_flit + (kind == PortKind::source ? 0 : gaps);
+    const Cycle gap_at_source = parcel.packets > 1 ? plan_.link_gap : 0;
+    input.since = tail + (kind == PortKind::source ? timing_.period + gap_at_source : 1 + gaps);
     output.free_at = tail + gaps +
                      std::max<Cycle>(allocation_is_a_stage(*output.outlet) ? 2 : 1, timing_.period);
     output.owner = nullptr;

@@ -28,7 +28,7 @@ bool singles_out_packets(const Fabric& fabric) {
 }  // namespace
 
 TrainPlan::TrainPlan(const Fabric& fabric) {
-  constexpr std::uint32_t train_flits = 256, most_cars = 16;
+  constexpr std::uint32_t train_flits = 1024, most_cars = 16;
   const Timing& timing = fabric.timing();
   const std::uint32_t flits = fabric.config().packet_flits, buffer = *fabric.config().buffer_flits;
   car_flits = buffer * static_cast<std::uint32_t>(

@@ -173,6 +173,12 @@ std::uint32_t Interface::next_train(const Target& target, std::uint64_t packets)
   return packets > 1 && takes_trains(target) ? rail_.network.next_train(packets) : 1;
 }
 
+sim::Time Interface::train_pace(std::uint64_t bytes) const {
+  const network::Fabric& fabric = rail_.fabric;
+  const std::uint64_t missing_flits = (packet_bytes_ - bytes) / fabric.config().flit_bytes;
+  return fabric.clock().time_of(fabric.trains().pace - missing_flits * fabric.timing().period);
+}
+
 void Interface::resume_receiving(Lane lane, sim::Time time) {
   if (host_port_) host_port_->resume(lane, time);
   if (std::exchange(refused_[lane], false))

@@ -98,8 +98,8 @@ class Interface : private network::Endpoint, private sim::Handler {
             std::uint64_t message_packets = 1);
   /// How many of a message's `packets` that are still to be sent go next, as a train.
   std::uint32_t next_train(const Target& target, std::uint64_t packets) const;
-  /// From one packet of a train to the next.
-  sim::Time train_pace() const { return rail_.fabric.clock().time_of(rail_.fabric.trains().pace); }
+  /// From the tail of one packet of a train to that of the next, which holds `bytes`.
+  sim::Time train_pace(std::uint64_t bytes) const;
   /// Has the network offer a refused packet again at `time`, if one is waiting.
   void resume_receiving(Lane lane, sim::Time time);
 
