@@ -1,4 +1,9 @@
-weft_node_programs(accuracy_programs SOURCES generated.c contend.c)
+weft_node_programs(accuracy_programs SOURCES contend.c generated.c polling.c stopwatch.c)
+weft_node_programs(accuracy_bare_programs SOURCES capacity.c OPTIONS --bare)
 
-add_test(NAME accuracy
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.py --build ${PROJECT_BINARY_DIR} --cases 100 quantum)
+weft_test(accuracy weft_test_shell)
+add_dependencies(test_accuracy examples accuracy_programs accuracy_bare_programs)
+
+set(script ${CMAKE_CURRENT_SOURCE_DIR}/accuracy.py --build ${PROJECT_BINARY_DIR})
+add_test(NAME accuracy.quantum COMMAND ${script} --cases 100 quantum)
+add_test(NAME accuracy.trains COMMAND ${script} --cases 20 train-programs train-contention train-free-path)

@@ -131,6 +131,9 @@ void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& out
   outlet.flits += flits;
   note(outlet, Crossing::Cargo::packet, calendar_.now(), streaming);
   input.since += streaming - timing_.period;
+  // Real worms take turns on the injection channel's buffers, so the next has been routed by then.
+  if (input.inlet->kind == PortKind::node && flits > buffer_flits_)
+    input.since -= std::min(timing_.head, streaming - timing_.period);
 
   if (outlet.kind == PortKind::node) {
     free_buffers(input, parcel, 0);
@@ -140,7 +143,7 @@ void PacketNetwork::pass(InputChannel& input, Parcel& parcel, OutputChannel& out
   if (flits > buffer_flits_) {
     // A worm that is longer than a buffer holds as many as it would fill if it were blocked.
     parcel.trail.push_back(id_of(output));
-    free_buffers(input, parcel, buffers_for(parcel));
+    free_buffers(input, parcel, flits / buffer_flits_);
   } else {
     free_buffers(input, parcel, 1);
   }
@@ -160,13 +163,12 @@ inline void PacketNetwork::free_buffers(const InputChannel& input, Parcel& parce
     const Cycle emptied = whole_packets_ ? (parcel.flits - 1) * timing_.period + timing_.credit : 0;
     return links_.send_credit(input, parcel.flits, std::max(timing_.lookahead, emptied));
   }
-  if (parcel.trail.size() <= kept) return;
-  // The flits that are still at the source must pass before the oldest channel is free.
-  const Cycle step = buffer_flits_ * timing_.period + stall_;
-  const std::size_t behind = kept == 0 ? buffers_for(parcel) - parcel.trail.size() : 0;
-  for (Cycle delay = timing_.lookahead + behind * step; parcel.trail.size() > kept; delay += step) {
-    links_.send_credit(parcel.trail.front(), buffer_flits_, delay);
-    parcel.trail.erase(parcel.trail.begin());
+  for (; parcel.trail.size() > kept; parcel.trail.erase(parcel.trail.begin())) {
+    // The tail has crossed a channel once the buffers from there on hold all that has not left.
+    const auto buffered = static_cast<std::uint32_t>(parcel.trail.size()) * buffer_flits_;
+    const Cycle draining =
+        parcel.flits > buffered ? streaming_time(parcel.flits - buffered) + stall_ : 0;
+    links_.send_credit(parcel.trail.front(), buffer_flits_, timing_.lookahead + draining);
   }
 }
 

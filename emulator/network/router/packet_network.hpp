@@ -48,9 +48,6 @@ class PacketNetwork : public RouterNetwork {
   Parcel& take_front(InputChannel& input);
   void next_packet(InputChannel& input);
   void free_buffers(const InputChannel& input, Parcel& parcel, std::size_t kept);
-  std::uint32_t buffers_for(const Parcel& parcel) const {
-    return (parcel.flits + buffer_flits_ - 1) / buffer_flits_;
-  }
 
   bool stores_, whole_packets_;
   std::vector<Request> requests_;
