@@ -57,7 +57,7 @@ struct Event {
 class EventQueue {
  public:
   /// `event.time` is not before that of the last event popped.
-  void push(const Event& event) {
+  [[gnu::always_inline]] void push(const Event& event) {
     next_time_ = std::min(next_time_, event.time);
     event.time > present_ ? file(event) : push_late(event);
   }
@@ -78,7 +78,7 @@ class EventQueue {
     Time earliest = never;
   };
 
-  void file(const Event& event) {
+  [[gnu::always_inline]] void file(const Event& event) {
     const auto level =
         static_cast<unsigned>(std::bit_width(event.time ^ present_) - 1) / digit_bits;
     const auto digit = static_cast<unsigned>(event.time >> (level * digit_bits)) % digits;

@@ -31,7 +31,7 @@ class Queue {
   }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     std::vector<T> larger(slots_.empty() ? 1 : 2 * slots_.size());
     for (std::size_t index = 0; index < size_; ++index) larger[index] = std::move((*this)[index]);
     slots_ = std::move(larger);

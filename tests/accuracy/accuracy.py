@@ -102,8 +102,8 @@ def emulated_time(build: Path, case: Case, options: str) -> tuple[int, str]:
     name, *arguments = case.program.split()
     with tempfile.TemporaryDirectory() as directory:
         report = Path(directory, "report.json")
-        command = [build / "bin/weft", "run", "-q", "--threads", "1", "--report", report]
-        command += [*f"{case.machine} {options}".split(), build / "tests/accuracy" / name]
+        command = [f"{build}/bin/weft", "run", "-q", "--threads", "1", "--report", str(report)]
+        command += [*f"{case.machine} {options}".split(), f"{build}/tests/accuracy/{name}"]
         output = subprocess.check_output([*command, *arguments], text=True)
         return int(json.loads(report.read_text())["time_ps"]), output.strip()
 

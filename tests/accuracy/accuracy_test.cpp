@@ -42,7 +42,8 @@ TEST_CASE("programs that poll take the time that they do with a quantum of one c
 TEST_CASE("a clock that is read after a long stretch includes the interrupts in it") {
   const Shell shell;
   const auto cycles = [&](const std::string& options) {
-    return std::stoull(shell.output("weft run -q -m transputer -t mesh:3x1 " + options + own("stopwatch")));
+    return std::stoull(
+        shell.output("weft run -q -m transputer -t mesh:3x1 " + options + own("stopwatch")));
   };
   CHECK(cycles("") == cycles("--set node.quantum=1"));
   CHECK(cycles("") > cycles("--set network.switching=wormhole") + 10'000);
@@ -51,9 +52,9 @@ TEST_CASE("a clock that is read after a long stretch includes the interrupts in 
 TEST_CASE("the packet model streams worms that end in part of a buffer as fast as the flit model") {
   const Shell shell;
   for (const std::string& run : {"-m maspar -n 2 {}" + own("polling synchronous 30 3000 4096"),
-                                "-m maspar -n 16 {}" + own("contend one 100000"),
-                                "-m ncube2 -n 16 {}" + own("contend one 100000"),
-                                "-m t3e -n 16 {}" + own("contend one 100000")}) {
+                                 "-m maspar -n 16 {}" + own("contend one 100000"),
+                                 "-m ncube2 -n 16 {}" + own("contend one 100000"),
+                                 "-m t3e -n 16 {}" + own("contend one 100000")}) {
     CAPTURE(run);
     CHECK(time_of(shell, fmt::format(fmt::runtime(run), model("packet"))) ==
           Approx(time_of(shell, fmt::format(fmt::runtime(run), model("flit")))).epsilon(0.01));
@@ -62,11 +63,12 @@ TEST_CASE("the packet model streams worms that end in part of a buffer as fast a
 
 TEST_CASE("added latency is no added buffering") {
   const Shell shell;
-  for (const std::string& network :
-       {model("flit"), model("packet"), model("train"), std::string(" --set network.switching=circuit")}) {
+  for (const std::string& network : {model("flit"), model("packet"), model("train"),
+                                     std::string(" --set network.switching=circuit")}) {
     const auto packets_taken = [&](int startup_cycles) {
-      return shell.output(fmt::format("weft run -q --bare -n 2{}{} --set network.startup_cycles={}{}",
-                                      on("user-level"), network, startup_cycles, own("capacity")));
+      return shell.output(
+          fmt::format("weft run -q --bare -n 2{}{} --set network.startup_cycles={}{}",
+                      on("user-level"), network, startup_cycles, own("capacity")));
     };
     CAPTURE(network);
     CHECK(std::stoi(packets_taken(6)) < 40);
@@ -95,11 +97,13 @@ TEST_CASE("programs run in trains where those are accurate, and the report names
            {model("flit"), "flit"}}) {
     CAPTURE(options);
     CHECK(shell.report("-n 4 " + options + example("hello")).text("/network/model") == name);
-    CHECK_THAT(shell.run("weft run -n 4 " + options + example("hello")).err, has_text(name + " model"));
+    CHECK_THAT(shell.run("weft run -n 4 " + options + example("hello")).err,
+               has_text(name + " model"));
   }
   CHECK_THAT(shell.output("weft route --from 0 --to 1"), has_text("H#######"));
-  CHECK_THAT(shell.run("weft run --set network.collision=discard" + model("train") + example("hello")).err,
-             has_text("trains are not discarded"));
+  CHECK_THAT(
+      shell.run("weft run --set network.collision=discard" + model("train") + example("hello")).err,
+      has_text("trains are not discarded"));
 }
 
 TEST_CASE("trains count the packets, flits and hops that the flit model does") {

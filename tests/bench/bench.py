@@ -26,15 +26,16 @@ routing_delay=1 vc_alloc_delay=1 sw_alloc_delay=1 st_final_delay=1 credit_delay=
 wait_for_tail_credit=0 vc_allocator=separable_input_first sw_allocator=separable_input_first
 traffic=uniform injection_rate_uses_flits=1 sim_type=throughput warmup_periods=1 max_samples=4
 """
-# SimGrid at its quickest.
+# SimGrid at its quickest, which takes one all-to-all for short messages and another for long.
 SMPI_SETTINGS = """
-contexts/stack-size:64 contexts/guard-size:0 smpi/simulate-computation:no
-smpi/send-is-detached-thresh:0 smpi/allreduce:redbcast smpi/reduce:binomial
-smpi/bcast:binomial_tree smpi/alltoall:bruck
+contexts/guard-size:0 smpi/simulate-computation:no smpi/send-is-detached-thresh:0
+smpi/allreduce:redbcast smpi/reduce:binomial smpi/bcast:binomial_tree
 """
+SMPI_FOR_SHORT = "smpi/privatization:no contexts/stack-size:64 smpi/alltoall:bruck"
+SMPI_FOR_LONG = "smpi/alltoall:pair smpi/alltoallv:pair"
 SMPI_PLATFORM = """<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<platform version="4.1"><cluster id="torus" topology="TORUS" topo_parameters="{side},{side}"
+<platform version="4.1"><cluster id="torus" topology="TORUS" topo_parameters="{sides}"
   prefix="n" suffix="" radical="0-{last}" speed="1Gf" bw="10GBps" lat="100ns"
   loopback_bw="100GBps" loopback_lat="0"/></platform>
 """
@@ -103,8 +104,47 @@ def build(compiler: str, source: str, libraries: str = "") -> str:
     return name
 
 
+def smpirun(torus: str, settings: str) -> str:
+    """The command that runs a rank on each node of a torus such as 8x8."""
+    ranks = math.prod(int(side) for side in torus.split("x"))
+    Path("torus.xml").write_text(
+        SMPI_PLATFORM.format(sides=torus.replace("x", ","), last=ranks - 1)
+    )
+    Path("hosts").write_text("".join(f"n{rank}\n" for rank in range(ranks)))
+    options = " ".join(f"--cfg={setting}" for setting in f"{SMPI_SETTINGS} {settings}".split())
+    return f"smpirun -np {ranks} -platform torus.xml -hostfile hosts {options}"
+
+
+def geometric_mean(work: str, rows: list[Row]) -> Row:
+    def mean(values: list[float]) -> float:
+        return float(math.prod(values) ** (1 / len(values)))
+
+    ours, theirs = [row.weft for row in rows], [row.other or 0 for row in rows]
+    return Row(f"{work}, geometric mean", mean(ours), rows[0].beside, mean(theirs))
+
+
+@dataclass
+class Program:
+    """One MPI program, as weft's drivers and SimGrid's have built it."""
+
+    name: str
+    for_weft: str
+    for_smpi: str
+    arguments: str
+    prints_the_same: bool = False
+
+    @staticmethod
+    def own(name: str, arguments: str) -> "Program":
+        built = (build(compiler, f"mpi/{name}.c") for compiler in ("weft-cc", "smpicc"))
+        return Program(f"{name} {arguments}", next(built), next(built), arguments, True)
+
+
 class Bench:
-    def __init__(self, repeats: int, booksim: Path | None) -> None:
+    def __init__(
+        self, repeats: int, booksim: Path | None, given: list[Program], torus: str
+    ) -> None:
+        self.given = given
+        self.torus = torus
         self.repeats = repeats
         self.booksim = booksim
 
@@ -114,7 +154,7 @@ class Bench:
         return [min(costs, key=attrgetter("seconds")) for costs in zip(*rounds)]
 
     def cpu(self) -> Iterator[Row]:
-        rows: dict[str, list[tuple[float, float]]] = {"jit": [], "interpreter": []}
+        rows: dict[str, list[Row]] = {"jit": [], "interpreter": []}
         for source in sorted(Path("sources/cpu").glob("*.c")):
             program = build("riscv64-linux-gnu-gcc -static", f"cpu/{source.name}", "-lm")
             commands = (f"{WEFT} -n 1 --engine {engine} {program}" for engine in rows)
@@ -122,11 +162,11 @@ class Bench:
             for engine, weft in zip(rows, costs):
                 if weft.output != qemu.output:
                     sys.exit(f"{source.name} prints something else under QEMU")
-                rows[engine].append((weft.seconds, qemu.seconds))
-                yield Row(f"one node, {engine}, {source.stem}", weft.seconds, "QEMU", qemu.seconds)
-        for engine, pairs in rows.items():
-            ours, theirs = (math.prod(times) ** (1 / len(pairs)) for times in zip(*pairs))
-            yield Row(f"one node, {engine}, geometric mean", ours, "QEMU", theirs)
+                work = f"one node, {engine}, {source.stem}"
+                rows[engine].append(Row(work, weft.seconds, "QEMU", qemu.seconds))
+                yield rows[engine][-1]
+        for engine, measured in rows.items():
+            yield geometric_mean(f"one node, {engine}", measured)
 
     def start(self) -> Iterator[Row]:
         hello = build("weft-cc", "../../examples/hello.c")
@@ -171,31 +211,49 @@ class Bench:
                 yield Row(f"{model} model, mesh:{side}x{side}", cost.seconds, "BookSim 2", other)
             yield Row(f"the same {side}x{side} at load 1", jammed.seconds, "flit", flit.seconds)
 
+    def beside_simgrid(self, programs: list[Program], torus: str, settings: str) -> Iterator[Row]:
+        rows: dict[str, list[Row]] = {"one thread": [], "default threads": []}
+        for program in programs:
+            run = f"-t torus:{torus} {program.for_weft} {program.arguments}"
+            smpi, *costs = self.best(
+                f"{smpirun(torus, settings)} {program.for_smpi} {program.arguments}",
+                f"{WEFT} --threads 1 {run}",
+                f"{WEFT} {run}",
+            )
+            for threads, weft in zip(rows, costs):
+                if program.prints_the_same and weft.output != smpi.output:
+                    sys.exit(f"{program.name} prints something else under SimGrid")
+                work = f"{program.name}, {torus}, {threads}"
+                rows[threads].append(Row(work, weft.seconds, "SimGrid", smpi.seconds, memory(weft)))
+                yield rows[threads][-1]
+        for threads, measured in rows.items():
+            yield geometric_mean(f"{torus}, {threads}", measured)
+
+    def outside(self) -> Iterator[Row]:
+        if self.given:
+            yield from self.beside_simgrid(self.given, self.torus, SMPI_FOR_LONG)
+
+    def bulk(self) -> Iterator[Row]:
+        programs = [("transpose", "4 64"), ("sparse", "200 2000"), ("halo", "20 512")]
+        built = [Program.own(name, arguments) for name, arguments in programs]
+        yield from self.beside_simgrid(built, "8x8", SMPI_FOR_LONG)
+
     def mpi(self) -> Iterator[Row]:
-        settings = " ".join(f"--cfg={setting}" for setting in SMPI_SETTINGS.split())
-        for side in (32, 64):
-            ranks = side * side
-            Path("torus.xml").write_text(SMPI_PLATFORM.format(side=side, last=ranks - 1))
-            Path("hosts").write_text("".join(f"n{rank}\n" for rank in range(ranks)))
-            smpirun = f"smpirun -np {ranks} -platform torus.xml -hostfile hosts -no-privatize"
-            for name, arguments in (("halo", "10 16"), ("allreduce", "10"), ("alltoall", "1 8")):
-                weft, smpi = self.best(
-                    f"{WEFT} --threads 1 -t torus:{side}x{side} {PACKET} "
-                    f"{build('weft-cc', f'mpi/{name}.c')} {arguments}",
-                    f"{smpirun} {settings} {build('smpicc', f'mpi/{name}.c')} {arguments}",
-                    repeats=self.repeats if side == 32 else 1,
-                )
-                if weft.output != smpi.output:
-                    sys.exit(f"{name} prints something else under SimGrid")
-                work = f"{name} {arguments}, {ranks:,} ranks"
-                yield Row(work, weft.seconds, "SimGrid", smpi.seconds, memory(weft))
+        programs = [
+            ("halo", "10 16"),
+            ("allreduce", "10"),
+            ("wavefront", "20 8"),
+            ("alltoall", "1 8"),
+        ]
+        built = [Program.own(name, arguments) for name, arguments in programs]
+        yield from self.beside_simgrid(built, "64x64", SMPI_FOR_SHORT)
 
     def large(self) -> Iterator[Row]:
         program = build("weft-cc", "mpi/allreduce.c")
-        cost = run_once(f"{WEFT} -t torus:256x256 {PACKET} {program} 2")
+        cost = run_once(f"{WEFT} -t torus:256x256 {program} 2")
         yield Row("allreduce 2, 65,536 ranks", cost.seconds, note=memory(cost))
         program = build("weft-cc --bare", "neighbours.c")
-        machine = f"-t torus:1024x1024 --set node.memory=64KiB {PACKET}"
+        machine = "-t torus:1024x1024 --set node.memory=64KiB"
         cost = run_once(f"{WEFT} --bare {machine} {program}")
         yield Row("neighbour exchange, 1,048,576 nodes", cost.seconds, note=memory(cost))
 
@@ -255,6 +313,8 @@ SUITES: dict[str, Callable[[Bench], Iterator[Row]]] = {
         Bench.start,
         Bench.scaling,
         Bench.network,
+        Bench.outside,
+        Bench.bulk,
         Bench.mpi,
         Bench.large,
         Bench.parallel,
@@ -267,11 +327,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     parser.add_argument("--booksim", type=Path, help="a BookSim 2 executable to compare with")
+    parser.add_argument(
+        "--program",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("FOR_WEFT", "FOR_SIMGRID", "ARGUMENTS"),
+        help="for the outside suite: a program built by weft-cc and by smpicc, and its arguments",
+    )
+    parser.add_argument("--torus", default="8x8", help="the machine of the outside suite")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the best of")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no suite is called {unknown.pop()}")
-    bench = Bench(options.repeats, options.booksim and options.booksim.resolve())
+    given = [
+        Program(Path(ours).name, os.path.abspath(ours), os.path.abspath(theirs), arguments)
+        for ours, theirs, arguments in options.program
+    ]
+    booksim = options.booksim and options.booksim.resolve()
+    bench = Bench(options.repeats, booksim, given, options.torus)
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         Path("sources").symlink_to(HERE)
