@@ -14,7 +14,7 @@
 #include "report/comparison_page.hpp"
 #include "report/run_page.hpp"
 #include "report/run_report.hpp"
-#include "sim/threads.hpp"
+#include "sim/host_load.hpp"
 
 namespace weft::cli {
 namespace {

@@ -18,7 +18,7 @@ std::vector<Option> MachineOptions::options() {
          choice.settings.push_back({.key = "seed", .values = {text}, .place = "--seed"});
        }},
       quantity_option<std::uint32_t>("--threads", "N", threads, sim::Unit::count, {1, 256},
-                                     "Host threads; the results do not depend on it"),
+                                     "Host threads, if not as many as pay; the results do not depend on it"),
   };
 }
 

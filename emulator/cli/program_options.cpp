@@ -14,6 +14,9 @@ std::vector<Option> run_options(machine::RunOptions& run) {
        }},
       quantity_option<sim::Time>("--time-limit", "TIME", run.time_limit, sim::Unit::picoseconds,
                                  {1, sim::end_of_time}, "Stop at this emulated time, as in 2s"),
+      quantity_option<std::uint32_t>(
+          "--partitions", "N", run.partitions, sim::Unit::count, {1, 256},
+          "Threads that own a part of the machine; the results do not depend on it"),
       {"--dir", "PATH", "Let the program use this directory too",
        [&run](const std::string& path) { run.surroundings.directories.emplace_back(path); }, true},
   };

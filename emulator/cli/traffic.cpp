@@ -94,7 +94,7 @@ class Traffic final : public Command {
         pattern,
         warmup_,
         cycles_,
-        sim::choose_threads(machine_.threads, topology.nodes(), cluster()),
+        sim::plan_threads({machine_.threads}, topology.nodes(), /*has_tasks=*/false, cluster()).partitions,
         &cluster(),
         stop_token()};
     start_watchdog();

@@ -15,7 +15,7 @@
 
 #include "sim/host_memory.hpp"
 #include "sim/quantity.hpp"
-#include "sim/threads.hpp"
+#include "sim/host_load.hpp"
 
 namespace weft::cli {
 namespace {

@@ -60,6 +60,8 @@ class Bus {
   /// Before an instruction traps or reads the clock. False puts the instruction off: it has no
   /// effect, and runs again after the interrupt that is now due, or after the hart has stopped.
   virtual bool may_act() { return true; }
+  /// The same before a fence, a `wfi`, or an atomic that is an observation point.
+  virtual bool may_interact() { return true; }
 
   /// `wfi`: as `observe`, but sleeps on until there is a reason to wake.
   virtual void sleep() = 0;

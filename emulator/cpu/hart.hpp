@@ -46,6 +46,13 @@ class Hart {
   /// Makes `run` return as soon as the bus call under way does, with its instruction completed.
   void stop() { state_.stopping = true; }
 
+  /// Between runs: moves the hart to another engine and bus, which shows it the same memory.
+  void attach(Engine& engine, Bus& bus) {
+    if (state_.engine != &engine) memory_map_changed();  // Layouts belong to an engine.
+    state_.engine = &engine;
+    state_.bus = &bus;
+  }
+
   /// While a bus call waits: asks the host's caches for the memory that the hart will want next.
   void prefetch() const;
   /// Just before that call returns: lets the engine learn what to ask for.

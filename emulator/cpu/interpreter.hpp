@@ -77,6 +77,7 @@ class Interpreter {
   void take_interrupt();
   /// See Bus::may_act.
   bool is_put_off();
+  bool is_interaction_put_off();
   bool raise(std::uint64_t cause, std::uint64_t value);
   bool raise_illegal() { return raise(isa::cause::illegal_instruction, encoding_); }
 

@@ -128,7 +128,10 @@ bool Interpreter::execute_store(const Instruction& instruction) {
 }
 
 bool Interpreter::execute_atomic(const Instruction& instruction) {
-  if (state_.shares_memory) state_.bus->observe();
+  if (state_.shares_memory) {
+    if (is_interaction_put_off()) return false;
+    state_.bus->observe();
+  }
   const Address address = get(instruction.rs1);
   const unsigned bytes = instruction.bytes;
   const bool only_reads = instruction.operation == Operation::load_reserved;

@@ -24,6 +24,7 @@ bool Interpreter::execute_system(const Instruction& instruction) {
   const bool machine = state_.privilege == Privilege::machine;
   switch (instruction.operation) {
     case Operation::fence:
+      if (is_interaction_put_off()) return false;
       state_.bus->observe();
       return true;
     case Operation::fence_instructions:
@@ -38,6 +39,7 @@ bool Interpreter::execute_system(const Instruction& instruction) {
       return true;
     case Operation::wait_for_interrupt:
       if (!machine && (state_.mstatus & status::tw) != 0) return raise_illegal();
+      if (is_interaction_put_off()) return false;
       state_.bus->sleep();
       return true;
     default:
@@ -96,6 +98,12 @@ void Interpreter::take_interrupt() {
 
 bool Interpreter::is_put_off() {
   if (state_.bus->may_act()) return false;
+  take_interrupt();
+  return true;
+}
+
+bool Interpreter::is_interaction_put_off() {
+  if (state_.bus->may_interact()) return false;
   take_interrupt();
   return true;
 }

@@ -28,6 +28,7 @@ class BusTap : public cpu::Bus {
   void deadline_passed() override { bus_.deadline_passed(); }
   void interrupts_unmasked() override { bus_.interrupts_unmasked(); }
   bool may_act() override { return bus_.may_act(); }
+  bool may_interact() override { return bus_.may_interact(); }
   void sleep() override { bus_.sleep(); }
   void trap_taken(std::uint64_t cause) override { bus_.trap_taken(cause); }
   void trap_returned() override { bus_.trap_returned(); }

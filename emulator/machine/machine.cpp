@@ -50,7 +50,6 @@ Description::Fabrics resolve_if_it_may_fit(Description& description, const Workl
 }  // namespace
 
 struct Machine::Share {
-  std::shared_ptr<cpu::Engine> engine;
   std::unique_ptr<Networks> networks;
   std::unique_ptr<node::Rack> rack;
 };
@@ -64,14 +63,14 @@ Machine::Machine(Description description, const Workload* workload, const Home& 
                                     : Software()),
       options_(std::move(options)),
       cluster_(options_.cluster != nullptr ? *options_.cluster : alone_),
-      threads_(
-          options_.probe != nullptr ? 1 : sim::choose_threads(options_.threads, nodes(), cluster_)),
+      plan_(plan_threads()),
+      engines_(options_.engine, description_.node.cycles, plan_.threads),
       service_(
           options_.world ? options_.world
                          : std::make_shared<host::World>(options_.surroundings, description_.seed),
           {nodes(), [this](std::uint64_t bytes) { return description_.node.host.delay(bytes); }}),
-      simulation_(threads_, &cluster_),
-      shares_(threads_) {
+      simulation_(plan_, &cluster_),
+      shares_(plan_.partitions) {
   if (!cpu::translator_available()) options_.engine = cpu::EngineKind::interpreter;
   options_.time_limit = std::min(options_.time_limit, sim::end_of_time);
   check_host_memory();
@@ -92,6 +91,12 @@ std::vector<Path> Machine::input_files() const {
   return files;
 }
 
+sim::ThreadPlan Machine::plan_threads() const {
+  if (options_.probe != nullptr) return {};
+  const bool has_tasks = software_.empty() || software_.image_of(0).has_standard_system;
+  return sim::plan_threads({options_.threads, options_.partitions}, nodes(), has_tasks, cluster_);
+}
+
 void Machine::check_host_memory() const {
   std::uint64_t per_node =
       node::Rack::overhead_per_node(node::find_design(description_.node.interface));
@@ -106,8 +111,7 @@ void Machine::check_host_memory() const {
 
 void Machine::assemble(sim::Partition& partition) {
   const node::Config& config = description_.node;
-  Share& share = *(shares_[partition.id() % threads_] = std::make_unique<Share>());
-  share.engine = cpu::make_engine(options_.engine, config.cycles);
+  Share& share = *(shares_[partition.thread()] = std::make_unique<Share>());
   share.networks = std::make_unique<Networks>(fabrics_, description_.shares_interface(), partition);
   share.rack = std::make_unique<node::Rack>(
       node::Backplane{.config = config,
@@ -116,7 +120,7 @@ void Machine::assemble(sim::Partition& partition) {
                       .nodes = software_.empty() ? 0 : nodes(),
                       .seed = description_.seed,
                       .partition = partition,
-                      .engine = share.engine.get(),
+                      .engines = &engines_,
                       .rails = share.networks->sockets(),
                       .host_service = partition.open_mailbox(service_),
                       .control_network = 0,
@@ -132,7 +136,7 @@ void Machine::assemble(sim::Partition& partition) {
 // Fibers must end on the threads that they ran on.
 void Machine::disassemble() {
   simulation_.for_each_partition(
-      [this](sim::Partition& partition) { shares_[partition.id() % threads_].reset(); });
+      [this](sim::Partition& partition) { shares_[partition.thread()].reset(); });
 }
 
 sim::Time Machine::lookahead() const {
@@ -149,7 +153,7 @@ void Machine::observe(const std::function<node::Observer&()>& make) {
 
 void Machine::for_each_backplane(const std::function<void(const node::Backplane&)>& work) {
   simulation_.for_each_partition([&](sim::Partition& partition) {
-    work(shares_[partition.id() % threads_]->rack->backplane());
+    work(shares_[partition.thread()]->rack->backplane());
   });
 }
 
@@ -157,7 +161,7 @@ Result Machine::run() {
   const auto start = HostClock::now();
   Result result = collect(run_to_end());
   for (const auto& share : shares_) share->rack->dismiss_observers(result.time);
-  result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter", threads_,
+  result.host = {options_.engine == cpu::EngineKind::jit ? "jit" : "interpreter", plan_.threads,
                  cluster_.size(), seconds_since(start)};
   return result;
 }

@@ -13,6 +13,7 @@
 #include "machine/description.hpp"
 #include "machine/result.hpp"
 #include "machine/software.hpp"
+#include "node/engines.hpp"
 #include "node/observer.hpp"
 #include "node/probe.hpp"
 #include "sim/cluster.hpp"
@@ -34,7 +35,7 @@ class HostLink;
 /// How to run. Only the time limit, the surroundings and the host link can change a result.
 struct RunOptions {
   cpu::EngineKind engine = cpu::EngineKind::jit;
-  std::optional<std::uint32_t> threads;
+  std::optional<std::uint32_t> threads, partitions;
   sim::Cluster* cluster = nullptr;  ///< To spread the machine over.
   HostLink* host_link = nullptr;    ///< Only for a run in one process.
   sim::Time time_limit = sim::end_of_time;
@@ -88,6 +89,7 @@ class Machine {
 
   Machine(Description description, const Workload* workload, const Home& home, RunOptions options);
 
+  sim::ThreadPlan plan_threads() const;
   void check_host_memory() const;
   void assemble(sim::Partition& partition);
   void disassemble();
@@ -113,7 +115,8 @@ class Machine {
   RunOptions options_;
   sim::Cluster alone_;
   sim::Cluster& cluster_;
-  std::uint32_t threads_;
+  sim::ThreadPlan plan_;
+  node::Engines engines_;
   host::Service service_;
   sim::Simulation simulation_;
   std::vector<std::unique_ptr<Share>> shares_;  ///< One for each of this process's partitions.

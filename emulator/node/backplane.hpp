@@ -7,6 +7,7 @@
 #include "network/fabric.hpp"
 #include "network/network.hpp"
 #include "node/config.hpp"
+#include "node/engines.hpp"
 #include "node/interfaces/designs.hpp"
 #include "node/job_window.hpp"
 #include "node/observer.hpp"
@@ -29,7 +30,7 @@ struct Backplane {
   std::uint32_t nodes;  ///< That the program runs on.
   std::uint64_t seed;
   sim::Partition& partition;
-  cpu::Engine* engine;
+  Engines* engines;
   std::vector<Rail> rails;
   std::vector<Observer*> observers = {};
   /// Shared hardware, which lives in partition 0.

@@ -205,7 +205,7 @@ void DmaEngine::finish_send(std::uint64_t lane_number) {
 void DmaEngine::prefetch_send(std::uint64_t lane) const {
   const Send& send = channels_[static_cast<Lane>(lane)].sends.front();
   node().prefetch();
-  node().memory().prefetch(send.address + send.moved, packet_bytes());
+  std::as_const(node()).memory().prefetch(send.address + send.moved, packet_bytes());
 }
 
 void DmaEngine::resume_sending(Lane lane) {
@@ -298,12 +298,12 @@ void DmaEngine::receive(const network::Packet& packet) {
 void DmaEngine::prefetch_delivery(const network::Packet& packet) const {
   const Header header(packet.label);
   if (header.to_window() && header.window() < windows_.size()) {
-    return node().memory().prefetch(windows_[header.window()].address + header.offset,
+    return std::as_const(node()).memory().prefetch(windows_[header.window()].address + header.offset,
                                     packet.payload.size());
   }
   const auto assembly = std::ranges::lower_bound(assemblies_, key_of(packet), {}, &Assembly::key);
   if (assembly == assemblies_.end() || assembly->key != key_of(packet)) return;
-  node().memory().prefetch(assembly->buffer + arrival_bytes + header.offset, packet.payload.size());
+  std::as_const(node()).memory().prefetch(assembly->buffer + arrival_bytes + header.offset, packet.payload.size());
 }
 
 void DmaEngine::receive_in_buffer(const network::Packet& packet) {

@@ -107,6 +107,7 @@ void Node::check_range(std::string_view user, Address address, std::uint64_t byt
 }
 
 void Node::write_memory(Address address, std::span<const std::byte> bytes) {
+  cpu_.settle();
   make_private(address, bytes.size());
   memory_.write(address, bytes);
   if (backplane_.probe != nullptr) backplane_.probe->device_wrote(*this, address, bytes.size());

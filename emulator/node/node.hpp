@@ -35,7 +35,11 @@ class Node {
   sim::Clock clock() const { return backplane_.clock; }
   sim::Time now() const { return backplane_.partition.now(); }
 
-  Memory& memory() { return memory_; }
+  Memory& memory() {
+    cpu_.settle();
+    return memory_;
+  }
+  /// It settles nothing, so while the machine runs it is for the node's harts, and for prefetching.
   const Memory& memory() const { return memory_; }
   Processor& cpu() { return cpu_; }
   const Processor& cpu() const { return cpu_; }

@@ -21,11 +21,11 @@ constexpr unsigned first_argument_register = 10;
 Processor::Processor(Node& node, unsigned number, cpu::Address entry, std::span<std::byte> stack)
     : node_(node),
       number_(static_cast<std::uint8_t>(number)),
-      has_standard_system_(node.memory().image().has_standard_system),
-      hart_(*node.backplane().engine, *this, number, entry,
-            node.memory().image().coprocessor_entry.has_value()),
+      has_standard_system_(std::as_const(node).memory().image().has_standard_system),
+      hart_(node.backplane().engines->of(node.backplane().partition.thread()), *this, number, entry,
+            std::as_const(node).memory().image().coprocessor_entry.has_value()),
       fiber_(stack, [this] { run(); }) {
-  const BootImage& image = node.memory().image();
+  const BootImage& image = std::as_const(node).memory().image();
   hart_.set_reg(isa::stack_pointer, image.stack_pointer);
   for (unsigned index = 0; index < image.arguments.size(); ++index) {
     hart_.set_reg(first_argument_register + index, image.arguments[index]);
@@ -51,9 +51,15 @@ void Processor::run() {
     meter_ = std::make_unique<HartMeter>(observers, HartId{node_.id(), number_});
   show_activity();
   if (number_ == 0) node_.memory().load();  // Only now, so that it is still in the host's cache.
-  begin_stretch();
   Probe* probe = node_.backplane().probe;
-  const auto trap = probe != nullptr ? probe->run(node_, *this) : hart_.run();
+  can_detach_ = node_.backplane().partition.crew() != nullptr && has_standard_system_ &&
+                number_ == 0 && !meter_ && probe == nullptr;
+  begin_stretch();
+  auto trap = probe != nullptr ? probe->run(node_, *this) : hart_.run();
+  while (std::exchange(is_detaching_, false)) {
+    run_detached();
+    if (!fiber_.finishing()) trap = hart_.run();
+  }
   if (trap && !fiber_.finishing()) node_.service_port().report_trap(*this, *trap);
   halt();
 }
@@ -71,14 +77,16 @@ void Processor::suspend() {
 }
 
 void Processor::prefetch(std::uint64_t signal) {
-  if (signal != resume_signal_) return;
+  if (signal != resume_signal_ || detached_ != nullptr) return;
   fiber_.prefetch();
   node_.prefetch();
   hart_.prefetch();
 }
 
 void Processor::handle(std::uint64_t signal) {
+  if (number_ != 0) node_.cpu().settle();
   if (signal == resume_signal_) {
+    if (detached_ != nullptr) return follow_detached();
     if (node_.backplane().partition.prefetches()) hart_.sample_footprint();
     return fiber_.resume();
   }
@@ -210,19 +218,19 @@ void Processor::trap_returned() {
     communicating_cycles_ += node_.config().cycles.trap;  // The `mret`.
 }
 
-cpu::Region Processor::region_at(cpu::Address address) { return node_.memory().region_at(address); }
+cpu::Region Processor::region_at(cpu::Address address) { return std::as_const(node_).memory().region_at(address); }
 
 void Processor::make_private(cpu::Address address) { node_.make_private(address, 1); }
 
 bool Processor::read_device(cpu::Address address, unsigned bytes, std::uint64_t& value) {
   if (hart_.read_port(address, bytes, value)) return true;
-  return may_access(address) && node_.read_device(*this, address, bytes, value);
+  return may_interact() && may_access(address) && node_.read_device(*this, address, bytes, value);
 }
 
 bool Processor::write_device(cpu::Address address, unsigned bytes, std::uint64_t value) {
   if (hart_.write_port(address, bytes, value)) return true;
   if (address != WEFT_DEVICE_BASE + WEFT_ACTIVITY) pacer_.reset();
-  return may_access(address) && node_.write_device(*this, address, bytes, value);
+  return may_interact() && may_access(address) && node_.write_device(*this, address, bytes, value);
 }
 
 }  // namespace weft::node

@@ -15,6 +15,7 @@
 
 namespace weft::node {
 
+class DetachedStretch;
 class Node;
 
 /// The registers from which a backtrace starts.
@@ -64,6 +65,13 @@ class Processor final : public cpu::Bus, private sim::Handler {
   /// software, the end of a quantum tells it nothing, so that the quantum changes nothing.
   sim::Time seen_at() const { return seen_at_; }
 
+  /// Ends any stretch that another thread has, so that the hart and the memory are as one thread
+  /// would have left them.
+  void settle() {
+    if (detached_ != nullptr) [[unlikely]]
+      settle_detached();
+  }
+
   /// Wakes the hart, if it is asleep and now has a reason to wake.
   void conditions_raised();
   void ring_doorbell();
@@ -81,6 +89,9 @@ class Processor final : public cpu::Bus, private sim::Handler {
   /// An event's data. Those from `resume` up are numbered, since a later one overrides an earlier.
   enum Signal : std::uint8_t { timer, failure, resume };
 
+  /// After so many cycles in user mode with no call on the machine, the next waits for it first.
+  static constexpr sim::Cycle long_computation = 1 << 13;
+
   /// The cycles that the hart had run past a backdated interrupt.
   struct Debt {
     cpu::Address due_at;     ///< Where the interrupt returns to.
@@ -95,6 +106,7 @@ class Processor final : public cpu::Bus, private sim::Handler {
   void deadline_passed() override;
   void interrupts_unmasked() override;
   bool may_act() override;
+  bool may_interact() override;
   void sleep() override;
   void trap_taken(std::uint64_t cause) override;
   void trap_returned() override;
@@ -121,6 +133,16 @@ class Processor final : public cpu::Bus, private sim::Handler {
   sim::Cycle quantum() const;
   void set_deadline();
 
+  // processor_detaching.cpp
+  bool has_long_computed() const;
+  sim::Cycle detaches_at() const { return interacted_at_ + (long_computation << reluctance_); }
+  bool is_worth_detaching() const;
+  void run_detached();
+  /// The machine has reached the last known clock of the detached stretch.
+  void follow_detached();
+  void settle_detached();
+  void reattach();
+
   /// Sets `fails_at_`, and returns when that failure of the node ends.
   sim::Time find_next_failure(sim::Cycle from);
   void sit_out_failure();
@@ -141,14 +163,17 @@ class Processor final : public cpu::Bus, private sim::Handler {
   bool has_standard_system_;
   bool was_observing_ = false;  ///< When the interrupt that has yet to be taken came.
   bool interruptible_ = false;  ///< While it waits: an interrupt would be backdated.
+  bool can_detach_ = false, is_detaching_ = false, is_reattaching_ = false;
+  std::uint8_t reluctance_ = 0;  ///< Grows while detached stretches turn out short.
   std::uint32_t communication_depth_ = 0;
+  DetachedStretch* detached_ = nullptr;  ///< It lives on the fiber's stack.
   std::uint64_t wake_mask_ = 0, interrupt_mask_ = 0;
   sim::Cycle alarm_ = sim::never, timer_compare_ = sim::never;
   sim::Cycle fails_at_ = sim::never;
   sim::Time timer_event_ = sim::never;  ///< The earliest `timer` signal that is in the queue.
   std::unique_ptr<HartMeter> meter_;    ///< Only while the run has observers.
   std::uint64_t resume_signal_ = resume;
-  sim::Cycle observed_at_ = 0, stretch_end_ = 0;
+  sim::Cycle observed_at_ = 0, interacted_at_ = 0, stretch_end_ = 0;
   sim::Cycle acted_at_ = 0;                 ///< No interrupt is backdated past this.
   sim::Cycle interrupted_at_ = sim::never;  ///< Of a backdated interrupt that has yet to be taken.
   sim::Cycle owed_cycles_ = 0;              ///< The sum of the debts, and what is about to be one.

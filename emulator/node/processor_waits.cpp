@@ -26,7 +26,7 @@ void Processor::resume_at(sim::Cycle cycle) {
 }
 
 void Processor::wait_for_machine(bool interruptible) {
-  if (node_.backplane().partition.try_advance(time())) return;
+  if (!is_reattaching_ && node_.backplane().partition.try_advance(time())) return;
   interruptible_ = interruptible;
   resume_at(hart_.cycle());
   suspend();
@@ -54,7 +54,9 @@ void Processor::deadline_passed() {
   if (meter_) meter_->sample(hart_.pc(), busy_cycles());
   // A stop before the stretch's end shows the hart nothing, so it cannot change the run.
   const bool goes_on = hart_.cycle() < stretch_end_ && !node_.backplane().partition.is_halted();
-  return goes_on ? set_deadline() : catch_up();
+  if (!goes_on) return catch_up();
+  is_detaching_ = can_detach_ && !fiber_.finishing() && is_worth_detaching();
+  return is_detaching_ ? hart_.stop() : set_deadline();
 }
 
 bool Processor::can_backdate() const {
@@ -86,6 +88,7 @@ void Processor::pay_owed_cycles(sim::Cycle left) {
 }
 
 bool Processor::may_act() {
+  if (!may_interact()) return false;
   if (!has_standard_system_ || hart_.unmasked_interrupts() == 0) return true;
   if (interrupt_mask_ != 0 && !hart_.has_interrupt_due()) observe();
   was_observing_ = false;  // An instruction that is put off observes again.
@@ -174,6 +177,7 @@ void Processor::sleep() {
 }
 
 void Processor::conditions_raised() {
+  if ((node_.conditions() & interrupt_mask_) != 0) settle();
   pacer_.reset();
   const bool interrupts = interruptible_ && (node_.conditions() & interrupt_mask_) != 0;
   if (!interrupts && !(asleep() && has_reason_to_wake(hart_.cycle()))) return;
@@ -206,7 +210,7 @@ sim::Cycle Processor::quantum() const {
 
 void Processor::begin_stretch() {
   while (hart_.cycle() >= fails_at_) [[unlikely]] sit_out_failure();
-  const sim::Cycle cycle = hart_.cycle();
+  const sim::Cycle cycle = interacted_at_ = hart_.cycle();
   const bool was_interrupted = hart_.has_interrupt_due();
   hart_.set_interrupt_lines(interrupt_lines(cycle));
   if (!has_standard_system_ || (hart_.has_interrupt_due() && !was_interrupted)) note_what_is_seen();
@@ -221,6 +225,7 @@ void Processor::begin_stretch() {
 void Processor::set_deadline() {
   sim::Cycle deadline = std::min(stretch_end_, hart_.cycle() + halt_check_cycles);
   if (meter_) deadline = std::min(deadline, slept_cycles_ + meter_->next_sample() - owed_cycles_);
+  if (can_detach_ && detaches_at() > hart_.cycle()) deadline = std::min(deadline, detaches_at());
   hart_.set_deadline(deadline);
 }
 

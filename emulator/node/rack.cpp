@@ -45,6 +45,10 @@ std::size_t Rack::overhead_per_node(const Design& design) {
   return harts(design) * page_bytes + 2 * sizeof(Node);
 }
 
+void Rack::settle() {
+  for (Node& node : nodes_) node.cpu().settle();
+}
+
 void Rack::dismiss_observers(sim::Time time) {
   if (backplane_.observers.empty()) return;
   for (Node& node : nodes_) node.stop_meters(time);

@@ -30,6 +30,9 @@ class Rack {
   /// Drops all further mail to and from these nodes, so that the rack can go while the run goes on.
   void close_mailboxes();
 
+  /// Before harts are looked at during the run.
+  void settle();
+
   /// Before the run.
   void add_observer(Observer& observer) { backplane_.observers.push_back(&observer); }
   /// The run has ended at `time`, and the observers will hear no more.

@@ -119,6 +119,7 @@ void ServicePort::report_tohost(Processor& by, std::uint64_t value) {
 }
 
 void ServicePort::report_hardware_error(std::string_view explanation) {
+  node_.cpu().settle();
   send(node_.now(), make_call(WEFT_KILLED, SIGBUS, node_.cpu().hart().pc()),
        std::as_bytes(std::span(explanation)));
 }

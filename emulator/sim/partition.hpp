@@ -10,9 +10,12 @@
 #include <vector>
 
 #include "sim/event_queue.hpp"
+#include "sim/threads.hpp"
 #include "sim/time.hpp"
 
 namespace weft::sim {
+
+class Crew;
 
 using PartitionId = std::uint32_t;
 
@@ -85,6 +88,11 @@ class Partition final : private Handler {
   PartitionId id() const { return id_; }
   std::uint32_t partitions() const { return static_cast<std::uint32_t>(outboxes_.size()); }
   Time now() const { return now_; }
+  Time next_event() const { return queue_.next_time(); }
+
+  ThreadId thread() const { return thread_; }
+  /// Null if the process has one thread.
+  Crew* crew() const { return crew_; }
 
   /// Has `handler`, which lives in this partition, called at `time`, which is not in the past.
   void post(Sender& sender, Time time, Handler& handler, std::uint64_t data = 0,
@@ -150,6 +158,8 @@ class Partition final : private Handler {
   void handle(std::uint64_t letter) override;
 
   PartitionId id_;
+  ThreadId thread_ = 0;
+  Crew* crew_ = nullptr;
   Time now_ = 0;
   Time window_end_ = 0;
   Time lookahead_ = 0;

@@ -9,6 +9,7 @@
 #include "sim/barrier.hpp"
 #include "sim/bytes.hpp"
 #include "sim/cluster.hpp"
+#include "sim/crew.hpp"
 
 namespace weft::sim {
 
@@ -29,7 +30,8 @@ class Simulation::Team {
     }
   };
 
-  /// It fits one cache line, so that a thread hears from another in one transfer between cores.
+  /// All but the mail fits one cache line, so that a thread hears from another in one transfer
+  /// between cores.
   struct alignas(64) Report {
     Signal written;
     Outlook outlook;
@@ -137,8 +139,14 @@ class Simulation::Team {
   std::vector<std::jthread> threads_;
 };
 
-Simulation::Simulation(std::uint32_t threads, Cluster* cluster)
-    : team_(std::make_unique<Team>(threads, cluster)) {}
+Simulation::Simulation(const ThreadPlan& plan, Cluster* cluster)
+    : crew_(plan.threads > 1 ? std::make_unique<Crew>(plan) : nullptr),
+      team_(std::make_unique<Team>(plan.partitions, cluster)) {
+  for (const auto& member : team_->members) {
+    member->partition.thread_ = member->partition.id() - team_->first;
+    member->partition.crew_ = crew_.get();
+  }
+}
 
 Simulation::~Simulation() = default;
 
@@ -183,7 +191,13 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
     }
     const std::uint32_t earlier = mine.written.value();
     mine.written.raise();
-    for (const auto& member : team.members) member->reports[turn].written.await_change(earlier);
+    for (const auto& member : team.members) {
+      const Signal& written = member->reports[turn].written;
+      if (member.get() == &self) continue;
+      if (crew_ && crew_->has_tasks())
+        crew_->help_until(partition.thread(), [&] { return written.value() != earlier; });
+      written.await_change(earlier);
+    }
     if (team.cluster != nullptr) {
       if (leads) attempt([&] { team.confer(turn); });
       if (leads && self.failure) team.abroad.outlook.failed = 1;
@@ -204,6 +218,7 @@ void Simulation::run_partition(Partition& partition, Time lookahead, Time until)
                end = std::min(until, partition.stop_time_);
     if ((others.failed | mine.outlook.failed) != 0 || start >= end) {
       if (leads) next_time_ = start;
+      if (crew_) crew_->finish_all(partition.thread());
       return;
     }
     // A partition that works alone runs on. To pass the others' first event would be safe for a

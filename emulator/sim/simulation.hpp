@@ -20,9 +20,11 @@ class Simulation {
     paused,   ///< The given time has come; the run can go on.
   };
 
-  /// This process gets a partition for each of `threads`, of which the calling thread is the first.
-  /// Every process of a cluster has the same number.
-  explicit Simulation(std::uint32_t threads, Cluster* cluster = nullptr);
+  /// This process gets the partitions of `plan`, of which the calling thread runs the first. Every
+  /// process of a cluster has the same number.
+  explicit Simulation(const ThreadPlan& plan, Cluster* cluster = nullptr);
+  explicit Simulation(std::uint32_t partitions, Cluster* cluster = nullptr)
+      : Simulation(ThreadPlan{partitions}, cluster) {}
   ~Simulation();
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
@@ -35,7 +37,8 @@ class Simulation {
   /// destroyed this way.
   void for_each_partition(const std::function<void(Partition&)>& work);
 
-  /// Runs all events before `until`. `lookahead` is the least delay of mail between partitions.
+  /// Runs all events before `until`, and the tasks that they submit. `lookahead` is the least delay
+  /// of mail between partitions.
   End run(Time lookahead, Time until = never);
 
   /// Stops the run for good, in all processes, once the events under way have ended. Any thread may
@@ -50,6 +53,7 @@ class Simulation {
 
   void run_partition(Partition& partition, Time lookahead, Time until);
 
+  std::unique_ptr<Crew> crew_;
   std::unique_ptr<Team> team_;
   Time next_time_ = 0;
 };

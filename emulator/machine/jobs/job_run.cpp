@@ -62,7 +62,7 @@ JobRun::JobRun(Description description, const Path& job_file,
   machine_.for_each_backplane([this](const node::Backplane& backplane) {
     sim::Partition& partition = backplane.partition;
     auto& landlord = landlords_[partition.id()] = std::make_unique<Landlord>(
-        backplane, options_.engine, scheduler_->leases(), partition.open_mailbox(*scheduler_));
+        backplane, scheduler_->leases(), partition.open_mailbox(*scheduler_));
     const sim::MailboxId orders = partition.open_mailbox(*landlord);
     if (partition.id() == 0) scheduler_->connect(backplane, orders);
   });

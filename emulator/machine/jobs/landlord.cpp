@@ -32,8 +32,8 @@ void Landlord::start(std::uint32_t job) {
   backplane.window = &tenant.window;
   backplane.host_service = partition.open_mailbox(*lease.service);
   // Translated code must not outlive the program that it was made from.
-  if (backplane.first_node(partition.id()) != backplane.first_node(partition.id() + 1))
-    backplane.engine = (tenant.engine = cpu::make_engine(engine_, machine_.config.cycles)).get();
+  tenant.engines = machine_.engines->make_alike();
+  backplane.engines = tenant.engines.get();
   tenant.rack = std::make_unique<node::Rack>(std::move(backplane),
                                              [&](network::NodeId node) -> const node::BootImage& {
                                                return lease.software->image_of(node);
@@ -47,6 +47,7 @@ void Landlord::start(std::uint32_t job) {
 
 void Landlord::report(Order order) {
   const Tenant& tenant = tenants_.at(order.job);
+  tenant.rack->settle();
   Census census{.order = order, .packets_under_way = tenant.window.packets_under_way()};
   std::vector<std::uint32_t> waiting;
   for (const node::Node& node : tenant.rack->nodes()) {

@@ -46,16 +46,16 @@ struct Census {
 class Landlord final : public sim::Mailbox, private network::Endpoint {
  public:
   /// `machine` is the partition's backplane, with no nodes on it.
-  Landlord(const node::Backplane& machine, cpu::EngineKind engine, const std::vector<Lease>& leases,
+  Landlord(const node::Backplane& machine, const std::vector<Lease>& leases,
            sim::MailboxId scheduler)
-      : machine_(machine), engine_(engine), leases_(leases), scheduler_(scheduler) {}
+      : machine_(machine), leases_(leases), scheduler_(scheduler) {}
 
   void receive(std::span<const std::byte> mail) override;
 
  private:
   struct Tenant {
     node::JobWindow window;
-    std::shared_ptr<cpu::Engine> engine = nullptr;
+    std::unique_ptr<node::Engines> engines = nullptr;
     std::unique_ptr<node::Rack> rack = nullptr;
   };
 
@@ -69,7 +69,6 @@ class Landlord final : public sim::Mailbox, private network::Endpoint {
   void room_to_send(network::Lane /*lane*/) override {}
 
   const node::Backplane& machine_;
-  cpu::EngineKind engine_;
   const std::vector<Lease>& leases_;
   sim::MailboxId scheduler_;
   sim::Sender sender_ = sim::Sender::shared(3);
