@@ -13,11 +13,14 @@ weft() { setarch -R "$build/bin/weft" "$1" --threads 3 --set node.memory=4MiB "$
 
 for model in flit packet; do
   for interface in blind-dma user-level coprocessor; do
-    weft run -q -t torus:4x3 --set network.model=$model --set node.interface=$interface \
+    weft run -q --partitions 3 -t torus:4x3 --set network.model=$model --set node.interface=$interface \
       "$build/examples/mandelbrot" 32
   done
   weft traffic -t torus:6x6 --set network.model=$model --load 0.3,0.9 --warmup 100 --cycles 1000
 done
-weft run -q --set network.switching=circuit --html page.html --trace trace.json "$build/examples/ring" 2
+for interface in blind-dma user-level coprocessor; do
+  weft run -q -n 8 --partitions 2 --set node.interface=$interface "$build/examples/mandelbrot" 128
+done
+weft run -q --partitions 3 --set network.switching=circuit --html page.html --trace trace.json "$build/examples/ring" 2
 weft compare "$build/examples/mandelbrot" 32
 echo "no races found"

@@ -17,8 +17,9 @@ std::vector<Option> MachineOptions::options() {
        [this](const std::string& text) {
          choice.settings.push_back({.key = "seed", .values = {text}, .place = "--seed"});
        }},
-      quantity_option<std::uint32_t>("--threads", "N", threads, sim::Unit::count, {1, 256},
-                                     "Host threads, if not as many as pay; the results do not depend on it"),
+      quantity_option<std::uint32_t>(
+          "--threads", "N", threads, sim::Unit::count, {1, 256},
+          "Host threads, if not as many as pay; the results do not depend on it"),
   };
 }
 

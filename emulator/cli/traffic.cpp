@@ -94,7 +94,8 @@ class Traffic final : public Command {
         pattern,
         warmup_,
         cycles_,
-        sim::plan_threads({machine_.threads}, topology.nodes(), /*has_tasks=*/false, cluster()).partitions,
+        sim::plan_threads({machine_.threads}, topology.nodes(), /*has_tasks=*/false, cluster())
+            .partitions,
         &cluster(),
         stop_token()};
     start_watchdog();

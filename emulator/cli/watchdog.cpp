@@ -13,9 +13,9 @@
 #include <cstring>
 #include <thread>
 
+#include "sim/host_load.hpp"
 #include "sim/host_memory.hpp"
 #include "sim/quantity.hpp"
-#include "sim/host_load.hpp"
 
 namespace weft::cli {
 namespace {

@@ -152,9 +152,8 @@ void Machine::observe(const std::function<node::Observer&()>& make) {
 }
 
 void Machine::for_each_backplane(const std::function<void(const node::Backplane&)>& work) {
-  simulation_.for_each_partition([&](sim::Partition& partition) {
-    work(shares_[partition.thread()]->rack->backplane());
-  });
+  simulation_.for_each_partition(
+      [&](sim::Partition& partition) { work(shares_[partition.thread()]->rack->backplane()); });
 }
 
 Result Machine::run() {

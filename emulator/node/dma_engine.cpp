@@ -298,12 +298,13 @@ void DmaEngine::receive(const network::Packet& packet) {
 void DmaEngine::prefetch_delivery(const network::Packet& packet) const {
   const Header header(packet.label);
   if (header.to_window() && header.window() < windows_.size()) {
-    return std::as_const(node()).memory().prefetch(windows_[header.window()].address + header.offset,
-                                    packet.payload.size());
+    return std::as_const(node()).memory().prefetch(
+        windows_[header.window()].address + header.offset, packet.payload.size());
   }
   const auto assembly = std::ranges::lower_bound(assemblies_, key_of(packet), {}, &Assembly::key);
   if (assembly == assemblies_.end() || assembly->key != key_of(packet)) return;
-  std::as_const(node()).memory().prefetch(assembly->buffer + arrival_bytes + header.offset, packet.payload.size());
+  std::as_const(node()).memory().prefetch(assembly->buffer + arrival_bytes + header.offset,
+                                          packet.payload.size());
 }
 
 void DmaEngine::receive_in_buffer(const network::Packet& packet) {

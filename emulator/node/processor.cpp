@@ -218,7 +218,9 @@ void Processor::trap_returned() {
     communicating_cycles_ += node_.config().cycles.trap;  // The `mret`.
 }
 
-cpu::Region Processor::region_at(cpu::Address address) { return std::as_const(node_).memory().region_at(address); }
+cpu::Region Processor::region_at(cpu::Address address) {
+  return std::as_const(node_).memory().region_at(address);
+}
 
 void Processor::make_private(cpu::Address address) { node_.make_private(address, 1); }
 

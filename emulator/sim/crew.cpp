@@ -37,7 +37,8 @@ void Crew::submit(Task& task) {
 
 void Crew::await(ThreadId self, Task& task, Time time) {
   const auto has_passed = [&] { return task.reached() > time; };
-  for (Time before = task.reached(); !help_until(self, has_passed, &task); before = task.reached()) {
+  for (Time before = task.reached(); !help_until(self, has_passed, &task);
+       before = task.reached()) {
     if (task.reached() == before) nap();
   }
 }

@@ -47,7 +47,7 @@ TEST_CASE("a job has a clean machine of its own, wherever its subcube lies") {
     CHECK(result.text(of_job(2, "output")) == "2 nodes, sum 1\n");
     CHECK(result.text(of_job(3, "output")) == "1 nodes, sum 0\n");
     CHECK(result.text(of_job(4, "output")) == "8 nodes, sum 28\n");
-    CHECK(shell.jobs("--threads 3 --engine interpreter --set " + machine).without_host() ==
+    CHECK(shell.jobs("--partitions 3 --engine interpreter --set " + machine).without_host() ==
           result.without_host());
   }
 }

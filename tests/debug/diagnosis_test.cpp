@@ -100,7 +100,7 @@ TEST_CASE("the diagnosis depends on neither threads, engine nor the program's pl
   for (const std::string& design : designs) {
     for (const std::string deed : {" scatter", " crash", " spin", " recurse"}) {
       const std::string run = "weft run -q --time-limit 2ms --set node.memory=4MiB" + design;
-      CHECK(shell.run(run + " --threads 3 --engine interpreter elsewhere" + deed).err ==
+      CHECK(shell.run(run + " --partitions 3 --engine interpreter elsewhere" + deed).err ==
             shell.run(run + " --threads 1" + subject("stuck") + deed).err);
     }
   }

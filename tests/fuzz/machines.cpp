@@ -75,7 +75,7 @@ void devices(std::string_view input) {
   const auto report = [&](cpu::EngineKind engine, std::uint32_t threads) {
     machine::RunOptions options = brief_run();
     options.engine = engine;
-    options.threads = threads;
+    options.threads = options.partitions = threads;
     machine::Result result =
         machine::Machine(small_machine(static_cast<unsigned char>(input.front())),
                          monkey(input.substr(1)), home(), options)

@@ -76,7 +76,7 @@ TEST_CASE("runs with locks, mappings, timers and file times repeat") {
     CAPTURE(name);
     const std::string arguments = "-n 4" + program("linux_nodes ") + name;
     CHECK(Shell().report(arguments).without_host() ==
-          Shell().report("--threads 3 --engine interpreter " + arguments).without_host());
+          Shell().report("--partitions 3 --engine interpreter " + arguments).without_host());
   }
   const Shell shell;
   const std::string times = shell.output("touch input; " + scene("-n 1", "compare_times input"));

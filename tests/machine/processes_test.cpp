@@ -12,7 +12,7 @@ TEST_CASE("a run across processes gives the output and report of one") {
   int processes = 2;
   for (const std::string& arguments :
        {example("ring 2"),
-        on("user-level") + " --threads 2 -t torus:4x3" + program("exchange 1 30 3000"),
+        on("user-level") + " --partitions 2 -t torus:4x3" + program("exchange 1 30 3000"),
         on("coprocessor") + " --set network.model=packet" + example("mandelbrot 32"),
         " -n 2" + example("hello"), program("misbehave deadlock"), program("misbehave illegal"),
         " --time-limit 1ms" + program("misbehave spin"), " -n 4" + program("touch facts")}) {

@@ -175,7 +175,7 @@ TEST_CASE("a run that cannot finish ends, with the same report on any threads") 
           "--time-limit 3ms" + on(interface) + program(std::string("misbehave ") + deed);
       const Leaves report = shell.report(arguments);
       CHECK(report.text("/status") == status);
-      CHECK(shell.report("--threads 3 --engine interpreter " + arguments).without_host() ==
+      CHECK(shell.report("--partitions 3 --engine interpreter " + arguments).without_host() ==
             report.without_host());
     }
   }

@@ -45,7 +45,7 @@ TEST_CASE("a report depends on neither the run, the engine nor the threads") {
       CAPTURE(interface, name);
       const std::string expected = shell.report(on(interface) + example(name)).without_host();
       CHECK_THAT(expected, has_text("/status = ok"));
-      for (const char* how : {"", "--engine interpreter", "--threads 2", "--threads 3"}) {
+      for (const char* how : {"", "--engine interpreter", "--threads 2", "--partitions 3"}) {
         CHECK(shell.report(how + on(interface) + example(name)).without_host() == expected);
       }
     }
@@ -58,7 +58,7 @@ TEST_CASE("nor does that of a machine so large that its memory is fetched ahead"
     const std::string arguments = "-t torus:24x24" + on(interface) + example("jacobi 96 3");
     const Leaves report = shell.report("--threads 1 " + arguments);
     CHECK(report.text("/status") == "ok");
-    CHECK(shell.report("--threads 2 --engine interpreter " + arguments).without_host() ==
+    CHECK(shell.report("--partitions 2 --engine interpreter " + arguments).without_host() ==
           report.without_host());
   }
 }

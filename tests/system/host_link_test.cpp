@@ -21,7 +21,7 @@ std::string talk(const Shell& shell, const std::string& arguments, const std::st
 
 /// The run that `talk` has just had, from its record and with no socket.
 void check_replay(const Shell& shell, const std::string& arguments) {
-  for (const char* how : {"--threads 1", "--threads 2 --engine interpreter"}) {
+  for (const char* how : {"--threads 1", "--partitions 2 --engine interpreter"}) {
     const Outcome replay = shell.run(fmt::format(
         "weft run -q --bare --report replay.json --host-link-replay record {} {}", how, arguments));
     CHECK(replay.out == shell.read("run.out"));
@@ -49,7 +49,7 @@ TEST_CASE("messages keep their lanes, beside traffic from other nodes") {
   const Shell shell;
   for (const std::string& interface : interfaces) {
     const std::string arguments = "-t mesh:2x2" + on(interface) + echo + "xx";
-    CHECK(talk(shell, "--threads 2 --trace trace --host-link-at 3.2 " + arguments,
+    CHECK(talk(shell, "--partitions 2 --trace trace --host-link-at 3.2 " + arguments,
                "connect; send 0 question; receive; send 1 a-two-word-reply; receive") ==
           "0 question\n1 a-two-word-reply\nstatus 0\n");
     CHECK_THAT(shell.read("run.out"), has_text("16 bytes on link 2 of 4, up e,"));

@@ -91,7 +91,7 @@ TEST_CASE("a run with faults repeats, whatever the threads and the engine") {
     };
     const std::string first = report(" --threads 1");
     CHECK_THAT(first, has_text("ok"));
-    CHECK(report(" --threads 3") == first);
+    CHECK(report(" --partitions 3") == first);
     CHECK(report(" --engine interpreter") == first);
     CHECK(report(" --seed 2") != first);
   }

@@ -75,7 +75,7 @@ TEST_CASE("a page changes no result, and engines and threads change no page") {
   const Leaves plain = shell.report(run);
   REQUIRE(plain.text("/status") == "ok");
   CHECK(shell.report("--threads 1 --html a.html" + run).without_host() == plain.without_host());
-  shell.report("--threads 3 --engine interpreter --html b.html --trace t.json" + run);
+  shell.report("--partitions 3 --engine interpreter --html b.html --trace t.json" + run);
   CHECK((shell.read("a.html") == shell.read("b.html")));
 }
 

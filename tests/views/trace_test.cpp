@@ -150,7 +150,7 @@ TEST_CASE("tracing changes no result, and engines and threads change no trace") 
   REQUIRE(plain.whole("/messages") > 0);
   CHECK(shell.report("--threads 1 --trace a.json" + run).without_host() == plain.without_host());
   shell.report("--threads 1 --trace b.json --engine interpreter" + run);
-  shell.report("--threads 3 --trace c.json" + run);
+  shell.report("--partitions 3 --trace c.json" + run);
   const std::string trace = shell.read("a.json");
   CHECK((shell.read("b.json") == trace));
   CHECK((events_of(shell.read("c.json")) == events_of(trace)));
