@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -96,6 +97,17 @@ def run_once(command: str, may_fail: bool = False) -> Cost:
         if process.returncode != 0 and not may_fail:
             sys.exit(f"{command}\nfailed:\n{errors.read().decode(errors='replace')}")
         return Cost(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+@contextmanager
+def busy_cores() -> Iterator[None]:
+    loops = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
 
 
 def build(compiler: str, source: str, libraries: str = "") -> str:
@@ -263,6 +275,8 @@ class Bench:
         for work, command, options in (
             ("halo 100 16, 256 nodes", WEFT, f"-t torus:16x16 {halo} 100 16"),
             ("halo 40 128, 256 nodes", WEFT, f"-t torus:16x16 {halo} 40 128"),
+            ("halo 40 512, 16 nodes", WEFT, f"-t torus:4x4 {halo} 40 512"),
+            ("halo 40 256, 64 nodes", WEFT, f"-t torus:8x8 {halo} 40 256"),
             ("halo 50 16, 1,024 nodes", WEFT, f"-t torus:32x32 {halo} 50 16"),
             ("traffic, 256 nodes", "weft traffic", f"-t mesh:16x16 --load 0.14 {traffic} 60000"),
             ("traffic, 1,024 nodes", "weft traffic", f"-t mesh:32x32 --load 0.07 {traffic} 20000"),
@@ -276,6 +290,12 @@ class Bench:
             )
             yield Row(f"2 threads: {work}", threads.seconds, "one thread", one.seconds)
             yield Row(f"2 processes: {work}", processes.seconds, "one thread", one.seconds)
+        for side, arguments in ((8, "40 256"), (32, "50 16")):
+            options = f"-t torus:{side}x{side} {halo} {arguments}"
+            with busy_cores():
+                one, default = self.best(f"{WEFT} --threads 1 {options}", f"{WEFT} {options}")
+            work = f"halo {arguments}, {side * side:,} nodes"
+            yield Row(f"loaded host: {work}", default.seconds, "one thread", one.seconds)
 
     def breadth(self) -> Iterator[Row]:
         halo = build("weft-cc", "mpi/halo.c")
