@@ -45,11 +45,12 @@ foreach(library weft mpi)  # For backtraces of stripped programs.
   target_compile_options(${library} PRIVATE -fasynchronous-unwind-tables)
 endforeach()
 
+file(GLOB machine_mode CONFIGURE_DEPENDS machine_mode/*.cpp)
+
 # A program that runs in machine mode, in its own part of the 64 KiB below the user's program.
 function(machine_mode_program name code_at code_end data_at data_end stack_bytes)
   file(GLOB own CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
-  add_executable(${name}.elf ${own} machine_mode/dma.cpp machine_mode/dma_frames.cpp machine_mode/end_run.cpp
-                             machine_mode/string.cpp ${ARGN})
+  add_executable(${name}.elf ${own} ${machine_mode} ${ARGN})
   set(script ${PROJECT_SOURCE_DIR}/machine_mode/layout.ld)
   set_target_properties(${name}.elf PROPERTIES LINK_DEPENDS ${script})
   target_compile_options(${name}.elf PRIVATE -ffreestanding -fbuiltin -fno-tree-loop-distribute-patterns -flto)
@@ -64,12 +65,13 @@ machine_mode_program(kernel 0x1000 0x7000 0x100 0x1000 3072 messaging/basics.cpp
 set(linux_calls areas.cpp files.cpp heap.cpp mappings.cpp process.cpp signals.cpp timers.cpp waits.cpp)
 list(TRANSFORM linux_calls PREPEND kernel/)
 set_source_files_properties(${linux_calls} PROPERTIES COMPILE_OPTIONS "-Os")
+# The firmware has little room, and these seldom run.
+set_source_files_properties(messaging/overflow_receive.cpp messaging/overflow_send.cpp PROPERTIES COMPILE_OPTIONS "-Os")
 machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 2048 ${matching})
 
 # What the drivers link into a user's own bare program, kernel or firmware.
 file(GLOB system CONFIGURE_DEPENDS system/*.cpp system/*.S)
-add_library(weft-system STATIC ${system} machine_mode/dma.cpp machine_mode/end_run.cpp machine_mode/string.cpp
-                               machine_mode/dma_frames.cpp firmware/firmware.cpp ${matching})
+add_library(weft-system STATIC ${system} ${machine_mode} firmware/firmware.cpp ${matching})
 target_compile_options(weft-system PRIVATE -fno-tree-loop-distribute-patterns)
 file(GLOB scripts CONFIGURE_DEPENDS system/*.ld machine_mode/*.ld)
 foreach(script ${scripts})

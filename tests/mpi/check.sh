@@ -138,6 +138,26 @@ broadcast_time() {
   for interface in "${interfaces[@]}"; do weft run -n 4 --set "node.interface=$interface" ./guest; done
 }
 
+whole_messages() {
+  build_guest whole_messages.c
+  for interface in "${interfaces[@]}"; do
+    local on=(--set "node.interface=$interface")
+    run 3 "${on[@]}" --set messaging.memory=256KiB ./guest
+    run 2 "${on[@]}" --set node.dma.windows=4 --set node.dma.queue_depth=2 \
+      --set node.fifo.packet_words=2 ./guest
+    weft run -t mesh:3x2 "${on[@]}" --set network.routing=valiant ./guest
+  done
+  run 2 --set node.dma.windows=1 ./guest
+  run 2 ./guest unaided
+  run 2 --set node.interface=coprocessor ./guest unaided
+}
+
+no_dip() {
+  build_guest no_dip.c
+  for interface in "${interfaces[@]}"; do weft run -n 2 --set "node.interface=$interface" ./guest; done
+  for preset in "$here"/../../configs/*.yaml; do weft run -m "$preset" -n 2 ./guest; done
+}
+
 languages() {
   weft-fc -w "$here/programs/languages.f90" "$here/programs/languages.c" -o guest
   test "$(weft run -n 1 ./guest)" = '1099511627783 -8 9 55 -8'

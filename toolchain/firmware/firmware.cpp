@@ -34,7 +34,9 @@ bool has_work(const WorkQueue& queue) { return queue.taken != load_shared(queue.
 
 }  // namespace
 
-void dma_port::attach(Inbox& inbox) { dma.attach(inbox); }
+void dma_port::attach(Inbox& inbox) {
+  dma.attach(inbox, [](const void*, std::uint64_t, bool) {});
+}
 void dma_port::send(std::uint64_t destination, const void* data, std::uint64_t command) {
   dma.send(destination, data, command);
 }
@@ -44,12 +46,17 @@ void dma_port::add_to_group(const std::int32_t* nodes, std::size_t count) {
 void dma_port::open_window(void* data, std::uint64_t command) {
   machine_mode::Dma::open_window(data, command);
 }
+void dma_port::fetch(std::uint64_t buffer) { dma.fetch(buffer); }
 void dma_port::resume() { dma.resume(); }
-void dma_port::look(Inbox& /*inbox*/) { dma.service(weft_read(WEFT_CONDITIONS)); }
+void dma_port::look(Inbox& inbox) {
+  inbox.is_attended = true;
+  dma.service(weft_read(WEFT_CONDITIONS));
+}
 
 void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
   if (inbox.news) return;
   sleep_until(dma.interest() | conditions);
+  inbox.is_attended = true;
   dma.service(weft_read(WEFT_SEEN_CONDITIONS));
 }
 
@@ -84,7 +91,8 @@ extern "C" [[noreturn]] void run_firmware() {
   Pool& pool = Pool::create(queue.memory, queue.memory_bytes);
   serve_program(queue, pool,
                 weft_read(WEFT_TRANSPORT) == WEFT_NO_TRANSPORT
-                    ? static_cast<Driver&>(pool.make<DmaDriver>(pool, longest_fragment()))
+                    ? static_cast<Driver&>(
+                          pool.make<DmaDriver>(pool, longest_fragment(allowance()), allowance()))
                     : pool.make<transport::Transport>(pool));
 }
 

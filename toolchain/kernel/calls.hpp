@@ -9,6 +9,7 @@ enum Call : long {
   dma_attach,
   dma_add_to_group,
   dma_open_window,
+  dma_fetch,
   dma_resume,
 
   // For a transport. See transport/dma_frames.hpp and kernel/background.hpp.

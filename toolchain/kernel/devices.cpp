@@ -62,13 +62,19 @@ void serve_devices_while_idle(std::uint64_t conditions) {
   weft_write(WEFT_ACTIVITY, 0);
 }
 
+void check_buffer(const void* data, std::uint64_t bytes, bool writes) {
+  const auto address = reinterpret_cast<Address>(data);
+  if (!(writes ? writable(address, bytes) : readable(address, bytes)))
+    messaging::fail("a message buffer lies outside the program's memory");
+}
+
 long attach(Address address) {
   if (weft_read(WEFT_DESIGN) != WEFT_BLIND_DMA || dma.attached()) return -ENODEV;
   if (!writable(address, sizeof(Inbox))) return -EFAULT;
   auto& inbox = *reinterpret_cast<Inbox*>(address);
   const auto buffers = reinterpret_cast<Address>(inbox.buffers_begin);
   if (!writable(buffers, reinterpret_cast<Address>(inbox.buffers_end) - buffers)) return -EFAULT;
-  dma.attach(inbox);
+  dma.attach(inbox, check_buffer);
   return 0;
 }
 
@@ -84,6 +90,8 @@ long serve_dma_call(long number, const std::uint64_t* a) {
   } else if (number == dma_add_to_group) {
     if (a[1] > WEFT_NUMBER_MASK || !readable(a[0], a[1] * sizeof(std::int32_t))) return -EFAULT;
     machine_mode::Dma::add_to_group(reinterpret_cast<const std::int32_t*>(a[0]), a[1]);
+  } else if (number == dma_fetch) {
+    dma.fetch(a[0]);
   } else {
     dma.resume();
   }

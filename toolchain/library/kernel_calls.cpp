@@ -60,6 +60,10 @@ void dma_port::open_window(void* data, std::uint64_t command) {
   require(call_kernel(kernel::dma_open_window, data, command), LACKS("dma_open_window"));
 }
 
+void dma_port::fetch(std::uint64_t buffer) {
+  require(call_kernel(kernel::dma_fetch, buffer), LACKS("dma_fetch"));
+}
+
 void dma_port::resume() { require(call_kernel(kernel::dma_resume), LACKS("dma_resume")); }
 
 void dma_port::look(Inbox& /*inbox*/) {}  // Interrupts keep it up to date.
@@ -68,9 +72,9 @@ void dma_port::await(Inbox& inbox, std::uint64_t conditions) {
   set_wake_mask(conditions);
   // A hart takes interrupts only at observation points, so none can slip in between test and sleep.
   long news = 0;
-  asm volatile("fence\n lbu %0, %1\n bnez %0, 1f\n wfi\n1:"
-               : "=&r"(news)
-               : "m"(inbox.news)
+  asm volatile("fence\n lbu %0, %2\n sb %3, %1\n bnez %0, 1f\n wfi\n1:"
+               : "=&r"(news), "=m"(inbox.is_attended)
+               : "m"(inbox.news), "r"(true)
                : "memory");
 }
 

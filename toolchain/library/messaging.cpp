@@ -43,7 +43,8 @@ void start_coprocessor(char* memory, std::size_t bytes) {
 [[gnu::constructor(101)]] void start() {
   state.node = static_cast<std::int32_t>(weft_read(WEFT_NODE));
   state.nodes = static_cast<std::int32_t>(weft_read(WEFT_NODES));
-  state.longest_fragment = longest_fragment();
+  const std::uint32_t units = allowance();
+  state.longest_fragment = longest_fragment(units);
   const std::size_t bytes = weft_read(WEFT_MESSAGE_MEMORY);
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED && errno == ENOSYS)
@@ -56,9 +57,10 @@ void start_coprocessor(char* memory, std::size_t bytes) {
   Pool& pool = Pool::create(static_cast<char*>(memory), bytes);
   if (weft_read(WEFT_TRANSPORT) != WEFT_NO_TRANSPORT)
     state.transport = &library::start_transport(pool);
-  Driver& driver = state.transport != nullptr  ? *state.transport
-                   : design == WEFT_USER_LEVEL ? static_cast<Driver&>(pool.make<FifoDriver>(pool))
-                                               : pool.make<DmaDriver>(pool, state.longest_fragment);
+  Driver& driver = state.transport != nullptr ? *state.transport
+                   : design == WEFT_USER_LEVEL
+                       ? static_cast<Driver&>(pool.make<FifoDriver>(pool, units))
+                       : pool.make<DmaDriver>(pool, state.longest_fragment, units);
   state.matcher = &pool.make<Matcher>(pool, driver, alerts, nullptr);
   state.windows = driver.windows();
 }

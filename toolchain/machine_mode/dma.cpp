@@ -2,23 +2,25 @@
 
 #include <weft/hardware.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "messaging/basics.hpp"
 
 namespace weft::machine_mode {
 namespace {
 
 using messaging::Inbox;
+using messaging::without_flags;
 
 /// With this many, a message seldom has to wait for a buffer.
 constexpr std::uint32_t spare_buffers = 2;
 
-std::uint64_t without_flags(std::uint64_t completion) {
-  return completion & ~std::uint64_t{WEFT_DMA_COMPLETION_FLAGS};
-}
-
 }  // namespace
 
-void Dma::attach(Inbox& inbox) {
+void Dma::attach(Inbox& inbox, Check check) {
+  check_ = check;
+  steady_interest_ = WEFT_ON_DMA_COMPLETION;
   inbox_ = &inbox;
   buffers_begin_ = reinterpret_cast<std::uint64_t>(inbox.buffers_begin);
   unused_end_ = buffers_end_ = reinterpret_cast<std::uint64_t>(inbox.buffers_end);
@@ -26,13 +28,18 @@ void Dma::attach(Inbox& inbox) {
   inbox.windows = static_cast<std::uint32_t>(weft_read(WEFT_DMA_WINDOWS));
   buffer_bytes_ = inbox.buffer_bytes;
   weft_write(WEFT_DMA_BUFFER_BYTES, buffer_bytes_);
+  if (inbox.longest_whole != 0) set_up_tickets();
   resume();
 }
 
-void Dma::send(std::uint64_t destination, const void* data, std::uint64_t command) {
+void Dma::start(std::uint64_t destination, const void* data, std::uint64_t command) {
   weft_write(WEFT_DMA_DESTINATION, destination);
   weft_write(WEFT_DMA_ADDRESS, reinterpret_cast<std::uint64_t>(data));
   weft_write(WEFT_DMA_SEND, command);
+}
+
+void Dma::send(std::uint64_t destination, const void* data, std::uint64_t command) {
+  start(destination, data, command);
   const unsigned lane = (command & WEFT_DMA_AS_REPLY) != 0 ? 1 : 0;
   // Asking how much has gone takes time, so it waits until it matters.
   if (++inbox_->started[lane] - inbox_->sent[lane] < inbox_->queue_depth && lane == 0) return;
@@ -55,6 +62,7 @@ void Dma::service(std::uint64_t conditions) {
   if (conditions == 0) return;
   inbox_->news = true;
   if ((conditions & WEFT_ON_DMA_SENT) != 0) read_sent();
+  if ((conditions & WEFT_ON_ALARM) != 0) end_grace();
   const std::uint32_t had = with_engine_;
   recycle();
   // The buffers that the engine has may all hold parts of messages, so it must get one more.
@@ -71,13 +79,21 @@ void Dma::deliver_completions() {
   std::uint64_t completion = 0;
   do {
     completion = weft_read(WEFT_DMA_COMPLETION);
-    with_engine_ -= static_cast<std::uint32_t>(completion & WEFT_DMA_BUFFER_FULL);
-    if (inbox_->stalled || ring_is_full()) [[unlikely]] {
-      set_aside(completion);
+    const std::uint64_t place = without_flags(completion);
+    if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
+      --with_engine_;
+      messaging::Ticket::is_in(place) ? take_ticket(place) : pass_on(completion);
     } else {
-      deliver(completion);
+      const std::uint64_t slot = place / 8 - first_ticket_window_;
+      slot < ticket_windows_ ? take_data(slot) : pass_on(completion);
     }
   } while ((completion & WEFT_DMA_MORE) != 0);
+}
+
+void Dma::pass_on(std::uint64_t completion) {
+  if (!can_deliver()) [[unlikely]]
+    return set_aside(completion);
+  deliver(completion);
 }
 
 [[gnu::noinline]] void Dma::set_aside(std::uint64_t completion) {
@@ -86,9 +102,18 @@ void Dma::deliver_completions() {
     windows_aside_ |= std::uint64_t{1} << place / 8;
     return;
   }
-  link_of(place) = 0;
-  (first_aside_ == 0 ? first_aside_ : link_of(last_aside_)) = place;
-  last_aside_ = place;
+  push(buffers_aside_, place);
+}
+
+void Dma::push(Buffers& list, std::uint64_t buffer) const {
+  link_of(buffer) = 0;
+  (list.empty() ? list.first : link_of(list.last)) = buffer;
+  list.last = buffer;
+}
+
+std::uint64_t Dma::pop(Buffers& list) const {
+  const std::uint64_t next = link_of(list.first);
+  return std::exchange(list.first, is_buffer(next) ? next : 0);
 }
 
 void Dma::deliver_those_set_aside() {
@@ -97,11 +122,8 @@ void Dma::deliver_those_set_aside() {
     if ((windows_aside_ & bit) != 0) deliver(8 * window | WEFT_DMA_WINDOW_FULL);
     windows_aside_ &= ~bit;
   }
-  while (first_aside_ != 0 && !ring_is_full()) {
-    deliver(first_aside_ | WEFT_DMA_BUFFER_FULL);
-    const std::uint64_t next = link_of(first_aside_);
-    first_aside_ = is_buffer(next) ? next : 0;
-  }
+  while (!buffers_aside_.empty() && !ring_is_full())
+    deliver(pop(buffers_aside_) | WEFT_DMA_BUFFER_FULL);
   inbox_->news = true;
 }
 
@@ -115,7 +137,9 @@ void Dma::recycle() {
        --left) {
     const std::uint64_t completion = inbox_->ring[recycled_++ % Inbox::capacity];
     const std::uint64_t buffer = without_flags(completion);
-    if ((completion & WEFT_DMA_BUFFER_FULL) != 0 && is_buffer(buffer)) give(buffer);
+    if ((completion & WEFT_DMA_BUFFER_FULL) == 0 || !is_buffer(buffer)) continue;
+    if (landings_ != 0) free_landing(buffer);
+    give(buffer);
   }
   while (with_engine_ < spare_buffers && give_new_buffer()) {
   }
@@ -129,13 +153,14 @@ void Dma::resume() {
 
 void Dma::discard_deliveries() {
   do {
+    take_back_tickets();
     inbox_->taken = inbox_->delivered;
     resume();
   } while (inbox_->taken != inbox_->delivered);
 }
 
 bool Dma::give_new_buffer() {
-  if (unused_end_ - buffers_begin_ < buffer_step()) return false;
+  if (unused_end_ < std::max(buffers_begin_, landings_end_) + buffer_step()) return false;
   give(unused_end_ -= buffer_step());
   return true;
 }
@@ -148,17 +173,23 @@ void Dma::give(std::uint64_t buffer) {
 
 void Dma::read_sent() {
   const std::uint64_t counts = weft_read(WEFT_DMA_SENT);
-  inbox_->sent[0] = static_cast<std::uint32_t>(counts);
-  inbox_->sent[1] = static_cast<std::uint32_t>(counts >> 32);
+  for (const Lane lane : {requests, replies}) {
+    const auto sent = static_cast<std::uint32_t>(counts >> 32 * lane);
+    const Errands& errands = errands_[lane];
+    if (errands.current != 0 && static_cast<std::int32_t>(sent - errands.ends_at) >= 0)
+      end_errand(lane);
+    inbox_->sent[lane] = sent - errands.done;
+  }
   inbox_->news = true;
 }
 
 void Dma::update_interest() {
-  const bool awaits_sends = inbox_->started[1] != inbox_->sent[1] ||
+  const bool awaits_sends = (has_errands_ && run_errands()) ||
+                            inbox_->started[1] != inbox_->sent[1] ||
                             inbox_->started[0] - inbox_->sent[0] == inbox_->queue_depth;
-  interest_ = WEFT_ON_DMA_COMPLETION | (awaits_sends ? WEFT_ON_DMA_SENT : 0) |
+  interest_ = steady_interest_ | (awaits_sends ? WEFT_ON_DMA_SENT : 0) |
               (starving_ ? 0 : WEFT_ON_DMA_STARVED);
-  inbox_->stalled = starving_ || has_set_aside();
+  inbox_->stalled = starving_ || lacks_landing_ || has_set_aside();
 }
 
 }  // namespace weft::machine_mode

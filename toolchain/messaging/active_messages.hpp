@@ -27,7 +27,12 @@ class Handlers {
  public:
   /// `message` is aligned to 8 bytes, and good until the call returns.
   virtual void message_arrived(std::int32_t source, const void* message, std::size_t bytes) = 0;
-  /// A window has been filled, or a `put` no longer needs its data.
+  /// The same, for a message that `send_whole` has sent and that no receive has claimed.
+  virtual void whole_arrived(std::int32_t source, const void* header, const void* data) = 0;
+  /// Asks where the data of a message that is on its way belongs. If this returns a receive, the
+  /// driver puts all `bytes` in its `data`, and then calls `transfer_done` in place of the above.
+  virtual Request* claim(std::int32_t source, const void* header, std::size_t bytes) = 0;
+  /// A window has been filled, or a `put` or `send_whole` no longer needs its data.
   virtual void transfer_done(Request& request) = 0;
   /// Whether the first receive that a message with this header would match names its tag.
   virtual bool is_awaited_by_tag(std::int32_t source, const void* header) = 0;
@@ -50,6 +55,10 @@ class Driver {
   /// over `copied_bytes`, and the group, must stay in place while the lane is full.
   virtual void send(std::uint64_t destination, const void* header, const void* data,
                     std::size_t bytes) = 0;
+  /// The most data that `send_whole` takes, or 0 if the driver has none.
+  std::uint32_t longest_whole() const { return longest_whole_; }
+  /// Like `send`, with all the data of a request that is longer than a fragment.
+  virtual void send_whole(std::uint64_t /*destination*/, const void* /*header*/, Request&) {}
   /// Names the nodes that WEFT_TO_GROUP stands for in the next `send`.
   virtual void set_group(const std::int32_t* nodes, std::size_t count) = 0;
   /// The same, for a multicast's group, if it has one.
@@ -76,6 +85,7 @@ class Driver {
 
   Handlers* handlers_ = nullptr;
   bool is_full_ = false;
+  std::uint32_t longest_whole_ = 0;
 };
 
 /// The weft_destination of a multicast.

@@ -10,6 +10,11 @@ namespace weft::messaging {
 
 /// The credit that a fragment takes, in units of the pool.
 constexpr unsigned cost(std::size_t bytes) { return Pool::units(sizeof(Arrival) + bytes); }
+/// The credit that an eager message takes, whether it goes in fragments or whole.
+constexpr std::size_t message_cost(std::size_t bytes) {
+  const std::size_t rest = bytes % fragment_bytes;
+  return bytes / fragment_bytes * cost(fragment_bytes) + (rest != 0 || bytes == 0 ? cost(rest) : 0);
+}
 inline constexpr unsigned offer_cost = cost(sizeof(Transfer));
 
 /// Programs count on a short send not waiting for its receive, which takes this much credit.
@@ -28,10 +33,21 @@ inline std::uint32_t allowance() {
 
 /// The most data in an active message that the allowance admits. DMA buffers are no longer, so that
 /// there are enough for a message from every peer at once.
-inline std::size_t longest_fragment() {
-  const std::uint32_t units = allowance();
+inline std::size_t longest_fragment(std::uint32_t units) {
   if (units >= cost(fragment_bytes)) return fragment_bytes;
   return (units >= 3 ? 3 : 1) * Pool::unit - sizeof(Arrival);
+}
+
+/// How many messages a peer may have on their way whole. The ticket of each holds a DMA buffer
+/// until its data has come, so tickets must never fill more than half the memory for buffers.
+constexpr std::uint32_t most_whole_sends(std::uint32_t units) { return units / 20; }
+
+/// The most data in one of those. It takes at most a quarter of that memory.
+inline std::uint32_t longest_whole_in(const Pool& pool, std::uint32_t units) {
+  constexpr std::size_t longest = 32 << 10;  // The FIFO driver has 16 bits for a length.
+  if (most_whole_sends(units) == 0) return 0;
+  const auto room = static_cast<std::size_t>(pool.buffers_end() - pool.buffers_begin()) / 4;
+  return static_cast<std::uint32_t>(least(least(room, longest), units * Pool::unit));
 }
 
 }  // namespace weft::messaging

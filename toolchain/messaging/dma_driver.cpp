@@ -1,12 +1,17 @@
 #include "messaging/dma_driver.hpp"
 
+#include "messaging/allowance.hpp"
+#include "messaging/ticket.hpp"
+
 namespace weft::messaging {
 
-DmaDriver::DmaDriver(Pool& pool, std::size_t longest_data)
+DmaDriver::DmaDriver(Pool& pool, std::size_t longest_data, std::uint32_t allowance)
     : pool_(pool),
-      inbox_(pool.buffers_begin(), pool.buffers_end(), dma_buffer_bytes(longest_data)) {
+      inbox_(pool.buffers_begin(), pool.buffers_end(), dma_buffer_bytes(longest_data),
+             longest_whole_in(pool, allowance)) {
   dma_port::attach(inbox_);
   windows_ = Windows(inbox_.windows);
+  longest_whole_ = inbox_.longest_whole;
 }
 
 void DmaDriver::send(std::uint64_t destination, const void* header, const void* data,
@@ -27,6 +32,32 @@ void DmaDriver::send(std::uint64_t destination, const void* header, const void* 
   weft_fence();
   read_sent();
   is_full_ = !has_room(requests);
+}
+
+void DmaDriver::send_whole(std::uint64_t destination, const void* header, Request& request) {
+  Ticket ticket;
+  ticket.step = Ticket::Step::offered;
+  ticket.window = 0;
+  ticket.bytes = static_cast<std::uint32_t>(request.bytes);
+  ticket.data = request.data;
+  ticket.send = &request;
+  copy(ticket.header, header, header_bytes);
+  send(destination, &ticket, ticket.header, offered_ticket_bytes - header_bytes);
+}
+
+[[gnu::noinline]] void DmaDriver::take_ticket(std::uint64_t buffer) {
+  Ticket& ticket = Ticket::in(buffer);
+  const std::int32_t source = source_of(*reinterpret_cast<const Word*>(buffer));
+  if (ticket.step == Ticket::Step::sent) return handlers_->transfer_done(*ticket.send);
+  if (ticket.step == Ticket::Step::landed) {
+    return ticket.receive != nullptr
+               ? handlers_->transfer_done(*ticket.receive)
+               : handlers_->whole_arrived(source, ticket.header, ticket.place);
+  }
+  ticket.receive = handlers_->claim(source, ticket.header, ticket.bytes);
+  if (ticket.receive != nullptr) ticket.place = ticket.receive->data;
+  inbox_.ring[inbox_.taken % Inbox::capacity] = Inbox::nothing;
+  dma_port::fetch(buffer);
 }
 
 void DmaDriver::set_group(const std::int32_t* nodes, std::size_t count) {
@@ -77,19 +108,22 @@ void DmaDriver::wait(std::uint64_t conditions) {
 // use of it, so the result does not depend on how far the emulator lets the hart run ahead.
 void DmaDriver::handle_news() {
   weft_fence();
-  if (!inbox_.news) return;
+  if (!(inbox_.is_attended = inbox_.news)) return;
   inbox_.news = false;
   for (; inbox_.taken != inbox_.delivered; ++inbox_.taken) {
     const std::uint64_t completion = inbox_.ring[inbox_.taken % Inbox::capacity];
     if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
-      const auto* buffer =
-          reinterpret_cast<const Word*>(completion & ~std::uint64_t{WEFT_DMA_COMPLETION_FLAGS});
-      handlers_->message_arrived(source_of(buffer[0]), buffer + 1, buffer[0] >> WEFT_LENGTH_SHIFT);
-    } else {
+      const std::uint64_t buffer = without_flags(completion);
+      const auto* words = reinterpret_cast<const Word*>(buffer);
+      Ticket::is_in(buffer) ? take_ticket(buffer)
+                            : handlers_->message_arrived(source_of(words[0]), words + 1,
+                                                         words[0] >> WEFT_LENGTH_SHIFT);
+    } else if (completion != Inbox::nothing) {
       handlers_->transfer_done(*std::exchange(windows_[completion / 8], nullptr));
     }
     weft_fence();
   }
+  inbox_.is_attended = false;
   read_sent();
   if (inbox_.stalled) dma_port::resume();
   if (is_full_) is_full_ = !has_room(requests);

@@ -9,11 +9,12 @@ namespace weft::messaging {
 /// Active messages over the DMA engine.
 class DmaDriver final : public Driver {
  public:
-  /// No message that arrives will have more data than `longest_data`.
-  DmaDriver(Pool& pool, std::size_t longest_data);
+  /// No message that arrives in a buffer will have more data than `longest_data`.
+  DmaDriver(Pool& pool, std::size_t longest_data, std::uint32_t allowance);
 
   void send(std::uint64_t destination, const void* header, const void* data,
             std::size_t bytes) override;
+  void send_whole(std::uint64_t destination, const void* header, Request& request) override;
   void set_group(const std::int32_t* nodes, std::size_t count) override;
   int open_window(Request& request) override;
   void put(Request& request) override;
@@ -36,6 +37,7 @@ class DmaDriver final : public Driver {
     sent_[replies] = inbox_.sent[replies];
   }
   void handle_news();
+  void take_ticket(std::uint64_t buffer);
   void advance_puts();
 
   Pool& pool_;

@@ -11,10 +11,11 @@ namespace weft::messaging {
 /// a word that says where the rest belongs, and puts them together again.
 class FifoDriver final : public Driver {
  public:
-  explicit FifoDriver(Pool& pool);
+  FifoDriver(Pool& pool, std::uint32_t allowance);
 
   void send(std::uint64_t destination, const void* header, const void* data,
             std::size_t bytes) override;
+  void send_whole(std::uint64_t destination, const void* header, Request& request) override;
   void set_group(const std::int32_t* nodes, std::size_t count) override;
   int open_window(Request& request) override;
   void put(Request& request) override;
@@ -32,11 +33,15 @@ class FifoDriver final : public Driver {
     std::span<const std::int32_t> group;
   };
 
-  /// A message of several packets, which follows this in memory.
+  /// A message of several packets, which follows this in memory unless a receive claims it.
   struct Assembly {
+    char* message() { return reinterpret_cast<char*>(this + 1); }
+
     Assembly* next;
     std::uint64_t key;
     std::size_t missing;
+    Request* receive;
+    bool may_be_claimed;
   };
 
   /// Where the packets of a window or an assembly go.
@@ -73,12 +78,19 @@ class FifoDriver final : public Driver {
   /// Takes in packets until a message or a window is whole. False if they run out first.
   bool receive_whole();
   bool receive_parts(Packet packet);
+  /// Takes in the open packet of a message, and perhaps more. Returns whether the message is whole.
+  bool assemble(Packet& packet);
+  /// Takes in the open packet, and returns true, if that is needed before the message can be
+  /// claimed.
+  bool read_header_or_claim(Assembly& assembly, Packet& packet);
   /// Takes in the open packet, and those like it that follow, and opens the next if it can.
   static void receive_into(Target target, Packet& packet);
   static Packet receive_run(Target target, Packet packet);
   template <std::size_t Words>
   static void receive_run_of(Target target, Packet& packet);
   Assembly*& assembly_for(const Packet& packet);
+  void* take_block(std::size_t length);
+  void give_back(Assembly& assembly, std::size_t length);
   Assembly*& bucket_of(std::uint64_t key) const { return buckets_[key & bucket_mask_]; }
   void add_buckets();
 
@@ -94,11 +106,15 @@ class FifoDriver final : public Driver {
   Word* head_;
   const Word* rest_ = nullptr;
   std::size_t rest_words_ = 0;
+  Request* whole_send_ = nullptr;  ///< The one that `message_` is, if it goes whole.
   List<Request> puts_;
   Stream put_{};  ///< The first of those.
 
   std::size_t assembly_count_ = 0, bucket_mask_ = 15;
   Assembly** buckets_;
+  /// Messages of over a fragment are assembled where a DMA engine would have its buffers.
+  char* long_blocks_end_;
+  Assembly* free_long_blocks_ = nullptr;
   Windows windows_;
 };
 

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::uint64_t arrivals = WEFT_ON_FIFO_REQUEST | WEFT_ON_FIFO_REPLY;
 constexpr std::size_t most_packet_words = 64;
+constexpr std::size_t longest_short = header_bytes + fragment_bytes;
+/// Copying a shorter message takes less than asking where it belongs.
+constexpr std::size_t least_claimed = header_bytes + 256;
 
 /// Those of a packet, after its leading one.
 constexpr std::size_t words_in(std::uint64_t arrival) {
@@ -97,22 +100,58 @@ bool FifoDriver::receive_whole() {
       handlers_->transfer_done(*std::exchange(owner, nullptr));
     } else if (is_whole_message(packet.arrival, packet.lead)) {
       hand_up(*handlers_, packet.arrival, packet.lead);
-    } else {
-      Assembly*& link = assembly_for(packet);
-      Assembly& assembly = *link;
-      const std::size_t length = message_length(packet.lead);
-      const std::int32_t source = source_of(packet.arrival);
-      receive_into({reinterpret_cast<char*>(&assembly + 1), words_for(length) * 8, assembly.missing,
-                    without_bits_below(fifo::length_shift, packet.lead)},
-                   packet);
-      if (assembly.missing != 0) continue;
-      link = assembly.next;
-      --assembly_count_;
-      handlers_->message_arrived(source, &assembly + 1, length);
-      pool_.give_back(&assembly, sizeof(Assembly) + words_for(length) * 8);
+    } else if (!assemble(packet)) {
+      continue;
     }
     return true;
   } while (packet.arrival != 0);
+  return false;
+}
+
+[[gnu::always_inline]] inline bool FifoDriver::assemble(Packet& packet) {
+  Assembly*& link = assembly_for(packet);
+  Assembly& assembly = *link;
+  const std::size_t length = message_length(packet.lead);
+  const std::int32_t source = source_of(packet.arrival);
+  if (assembly.may_be_claimed && read_header_or_claim(assembly, packet)) return false;
+  Request* const receive = assembly.receive;
+  char* const message = assembly.message();
+  receive_into({receive != nullptr ? static_cast<char*>(receive->data) - header_bytes : message,
+                receive != nullptr ? length : words_for(length) * 8, assembly.missing,
+                without_bits_below(fifo::length_shift, packet.lead)},
+               packet);
+  if (assembly.missing != 0) return false;
+  link = assembly.next;
+  --assembly_count_;
+  if (receive != nullptr) {
+    handlers_->transfer_done(*receive);
+  } else if (length > longest_short) {
+    handlers_->whole_arrived(source, message, message + header_bytes);
+  } else {
+    handlers_->message_arrived(source, message, length);
+  }
+  give_back(assembly, length);
+  return true;
+}
+
+// A message can be claimed only if the packets with its header come first.
+[[gnu::noinline]] bool FifoDriver::read_header_or_claim(Assembly& assembly, Packet& packet) {
+  const std::size_t length = message_length(packet.lead);
+  const std::size_t offset = static_cast<std::uint16_t>(packet.lead);
+  const bool is_in_order = offset == words_for(length) * 8 - assembly.missing;
+  char* const message = assembly.message();
+  if (is_in_order && offset < header_bytes) {
+    read_words(reinterpret_cast<Word*>(message + offset), words_in(packet.arrival));
+    assembly.missing -= words_in(packet.arrival) * 8;
+    packet = Packet::open_next();
+    return true;
+  }
+  assembly.may_be_claimed = false;
+  if (is_in_order)
+    assembly.receive = handlers_->claim(source_of(packet.arrival), message, length - header_bytes);
+  if (assembly.receive == nullptr) return false;
+  copy(assembly.receive->data, message + header_bytes, offset - header_bytes);
+  assembly.missing = length - offset;
   return false;
 }
 
@@ -166,11 +205,27 @@ inline FifoDriver::Assembly*& FifoDriver::assembly_for(const Packet& packet) {
   Assembly** link = &bucket_of(key);
   while (*link != nullptr && (*link)->key != key) link = &(*link)->next;
   if (*link == nullptr) {
-    const std::size_t bytes = words_for(message_length(packet.lead)) * 8;
-    *link = new (pool_.take(sizeof(Assembly) + bytes)) Assembly{nullptr, key, bytes};
+    const std::size_t length = message_length(packet.lead);
+    *link = new (take_block(length))
+        Assembly{nullptr, key, words_for(length) * 8, nullptr, length >= least_claimed};
     ++assembly_count_;
   }
   return *link;
+}
+
+inline void* FifoDriver::take_block(std::size_t length) {
+  if (length <= longest_short) return pool_.take(sizeof(Assembly) + length);
+  if (free_long_blocks_ != nullptr)
+    return std::exchange(free_long_blocks_, free_long_blocks_->next);
+  const std::size_t bytes = sizeof(Assembly) + words_for(header_bytes + longest_whole_) * 8;
+  if (bytes > static_cast<std::size_t>(pool_.buffers_end() - long_blocks_end_))
+    return pool_.carve(bytes);
+  return std::exchange(long_blocks_end_, long_blocks_end_ + bytes);
+}
+
+inline void FifoDriver::give_back(Assembly& assembly, std::size_t length) {
+  if (length <= longest_short) return pool_.give_back(&assembly, sizeof(Assembly) + length);
+  assembly.next = std::exchange(free_long_blocks_, &assembly);
 }
 
 [[gnu::noinline]] void FifoDriver::add_buckets() {

@@ -1,5 +1,6 @@
 // The FIFO driver's outgoing half. The last word sent may take in a few bytes from beyond the data.
 // They are always readable.
+#include "messaging/allowance.hpp"
 #include "messaging/fifo_driver.hpp"
 
 namespace weft::messaging {
@@ -24,12 +25,15 @@ std::size_t round_up(std::size_t count, std::size_t step) {
 
 }  // namespace
 
-FifoDriver::FifoDriver(Pool& pool)
+FifoDriver::FifoDriver(Pool& pool, std::uint32_t allowance)
     : pool_(pool),
       data_words_(weft_read(WEFT_PACKET_BYTES) / 8 - 1),
       head_words_(round_up(header_words + copied_bytes / 8, data_words_)),
       head_(static_cast<Word*>(pool.carve(head_words_ * 8))),
-      buckets_(static_cast<Assembly**>(pool.carve((bucket_mask_ + 1) * sizeof(void*)))) {}
+      buckets_(static_cast<Assembly**>(pool.carve((bucket_mask_ + 1) * sizeof(void*)))),
+      long_blocks_end_(pool.buffers_begin()) {
+  longest_whole_ = longest_whole_in(pool, allowance);
+}
 
 inline bool FifoDriver::has_room(Lane lane) {
   return room_[lane] != 0 ||
@@ -55,6 +59,11 @@ void FifoDriver::send(std::uint64_t destination, const void* header, const void*
   for (const Word* end = next + words - header_words; next != end;)
     port(WEFT_FIFO_SEND) = std::exchange(last, *next++);
   port(WEFT_FIFO_SEND_REQUEST) = last;
+}
+
+void FifoDriver::send_whole(std::uint64_t destination, const void* header, Request& request) {
+  whole_send_ = &request;
+  send(destination, header, request.data, request.bytes);
 }
 
 [[gnu::noinline]] void FifoDriver::send_packets(std::uint64_t destination, const Word* header,
@@ -99,10 +108,13 @@ void FifoDriver::send(std::uint64_t destination, const void* header, const void*
 
 void FifoDriver::push_message() {
   is_full_ = !push(message_, requests);
-  if (is_full_ || rest_words_ == 0) return;
-  message_.next = rest_;
-  message_.words = std::exchange(rest_words_, 0);
-  is_full_ = !push(message_, requests);
+  if (!is_full_ && rest_words_ != 0) {
+    message_.next = rest_;
+    message_.words = std::exchange(rest_words_, 0);
+    is_full_ = !push(message_, requests);
+  }
+  if (!is_full_ && whole_send_ != nullptr)
+    handlers_->transfer_done(*std::exchange(whole_send_, nullptr));
 }
 
 void FifoDriver::set_group(const std::int32_t* nodes, std::size_t count) {

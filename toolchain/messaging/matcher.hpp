@@ -59,6 +59,7 @@ class Matcher final : private Handlers {
   /// The credit that it would take to send this eagerly: more than any peer has, if it may not be.
   std::size_t eager_cost(const Request& request) const;
   void send_fragments(Peer& peer, Request& request, Kind first_kind);
+  void send_whole(Peer& peer, Request& request);
   void finish_when_gone(Request& request);
   Request& hold_if_short(Request& request);
   void multicast(Request& request);
@@ -74,6 +75,8 @@ class Matcher final : private Handlers {
 
   // matcher_receive.cpp
   void message_arrived(std::int32_t source, const void* message, std::size_t bytes) override;
+  void whole_arrived(std::int32_t source, const void* header, const void* data) override;
+  Request* claim(std::int32_t source, const void* header, std::size_t bytes) override;
   void transfer_done(Request& request) override;
   bool is_awaited_by_tag(std::int32_t source, const void* header) override;
   void take_among_early(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);

@@ -87,6 +87,33 @@ void Matcher::message_arrived(std::int32_t source, const void* message, std::siz
   take_in_turn(peer, envelope, data, bytes);
 }
 
+Request* Matcher::claim(std::int32_t source, const void* header, std::size_t bytes) {
+  const Envelope& envelope = *static_cast<const Envelope*>(header);
+  Peer& peer = peers_[source];
+  const bool is_next = envelope.sequence == peer.next_to_receive && peer.early == nullptr;
+  if (envelope.kind != Kind::eager || envelope.length != bytes || !is_next) return nullptr;
+  Request* receive = first_receive_for(source, envelope);
+  if (receive == nullptr || receive->bytes < bytes) return nullptr;
+  peer.credit += envelope.credit;
+  peer.next_to_receive += fragments_in(bytes);
+  repay(peer, static_cast<unsigned>(message_cost(bytes)));
+  unpost(*receive);
+  describe(*receive, source, envelope, nullptr);
+  return receive;
+}
+
+void Matcher::whole_arrived(std::int32_t source, const void* header, const void* data) {
+  Envelope envelope = *static_cast<const Envelope*>(header);
+  Peer& peer = peers_[source];
+  peer.credit += envelope.credit;
+  for (std::size_t offset = 0; offset < envelope.length; offset += fragment_bytes) {
+    take_among_early(peer, envelope, static_cast<const char*>(data) + offset,
+                     least(envelope.length - offset, fragment_bytes));
+    envelope.kind = Kind::more;
+    ++envelope.sequence;
+  }
+}
+
 // The early ones are kept in order, which the network mostly keeps too.
 [[gnu::noinline]] void Matcher::take_among_early(Peer& peer, const Envelope& envelope,
                                                  const void* data, std::size_t bytes) {
@@ -193,6 +220,7 @@ void Matcher::take_answer(Peer& peer, const Envelope& envelope, const Transfer& 
 }
 
 void Matcher::transfer_done(Request& request) {
+  if (request.stage == Stage::going_whole) --peers_[request.peer].whole_sends;
   has_backlog_ |= !to_accept_.empty();  // A window may have come free.
   finish_receive(request);
 }

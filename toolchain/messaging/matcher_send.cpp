@@ -6,11 +6,15 @@ namespace {
 
 constexpr unsigned most_held_sends = 32;
 
+void enclose_credit(Peer& peer, Envelope& envelope) {
+  envelope.credit = static_cast<std::uint8_t>(least(peer.owed, Envelope::most_credit));
+  peer.owed -= envelope.credit;
+}
+
 }  // namespace
 
 inline void Matcher::transmit(Peer& peer, Envelope envelope, const void* data, std::size_t bytes) {
-  envelope.credit = static_cast<std::uint8_t>(least(peer.owed, Envelope::most_credit));
-  peer.owed -= envelope.credit;
+  enclose_credit(peer, envelope);
   if (envelope.kind <= Kind::withdraw) envelope.sequence = peer.next_to_send++;
   const std::uint64_t counting = envelope.stands_for_message() ? 0 : WEFT_UNCOUNTED;
   driver_.send(static_cast<std::uint32_t>(peer.id) | counting, &envelope, data, bytes);
@@ -68,6 +72,9 @@ void Matcher::dispatch(Request& request) {
 void Matcher::send_in_turn(Peer& peer, Request& request) {
   if (const std::size_t units = eager_cost(request); units <= peer.credit) {
     peer.credit -= static_cast<std::uint32_t>(units);
+    if (request.bytes > fragment_bytes && request.bytes <= driver_.longest_whole() &&
+        peer.whole_sends < most_whole_sends(peers_.allowance()))
+      return send_whole(peer, request);
     request.progress = 0;
     return send_fragments(peer, request, Kind::eager);
   }
@@ -80,9 +87,18 @@ void Matcher::send_in_turn(Peer& peer, Request& request) {
 
 std::size_t Matcher::eager_cost(const Request& request) const {
   if (request.operation != Operation::send || request.bytes >= eager_below_) return SIZE_MAX;
-  const std::size_t rest = request.bytes % fragment_bytes;
-  return request.bytes / fragment_bytes * cost(fragment_bytes) +
-         (rest != 0 || request.bytes == 0 ? cost(rest) : 0);
+  return message_cost(request.bytes);
+}
+
+void Matcher::send_whole(Peer& peer, Request& request) {
+  Envelope envelope = Envelope::of(Kind::eager, request);
+  enclose_credit(peer, envelope);
+  envelope.sequence = peer.next_to_send;
+  peer.next_to_send += fragments_in(request.bytes);
+  ++peer.whole_sends;
+  request.stage = Stage::going_whole;
+  driver_.send_whole(static_cast<std::uint32_t>(peer.id), &envelope, request);
+  has_backlog_ |= driver_.is_full();
 }
 
 void Matcher::send_fragments(Peer& peer, Request& request, Kind first_kind) {

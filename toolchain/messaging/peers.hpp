@@ -23,8 +23,9 @@ struct Peer {
   Arrival* last_fragment;
   Peer* next;  ///< In the list of those owed much.
   bool is_creditor;
-  bool withholds;      ///< We keep sends for it, so that any more have to queue behind them.
-  Overflow* overflow;  ///< Null until either has had no room for the other.
+  bool withholds;             ///< We keep sends for it, so that any more have to queue behind them.
+  std::uint32_t whole_sends;  ///< Those to it that are under way.
+  Overflow* overflow;         ///< Null until either has had no room for the other.
 };
 
 class Peers {

@@ -52,6 +52,7 @@ enum class Stage : std::uint8_t {
   unsent,       ///< A send that waits for room in the interface.
   withheld,     ///< A send that waits for room at its receiver.
   candidate,    ///< The same, and it is to be put on trial.
+  going_whole,  ///< A send whose data the driver has yet to read.
   offered,      ///< A send that waits for its receive.
   withdrawing,  ///< The same, and the receiver has yet to hear that it is cancelled.
   withdrawn,    ///< The same, and the receiver has been told.

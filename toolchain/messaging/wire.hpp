@@ -11,7 +11,7 @@ namespace weft::messaging {
 
 enum class Kind : std::uint8_t {
   // These are numbered, and take effect in the order sent.
-  eager,      ///< A message, with its first fragment.
+  eager,      ///< A message, with its first fragment or whole.
   offer,      ///< A message whose data waits at the sender. Carries a Transfer.
   more,       ///< The next fragment of an eager message.
   trial,      ///< An offer of a withheld message, with TrialFlags in `length`.
@@ -66,6 +66,12 @@ struct Envelope {
   }
 };
 static_assert(sizeof(Envelope) == header_bytes);
+
+/// A message that goes whole takes a number for each of its fragments, since it may be kept as
+/// those.
+constexpr std::uint16_t fragments_in(std::size_t bytes) {
+  return static_cast<std::uint16_t>((bytes + fragment_bytes - 1) / fragment_bytes);
+}
 
 struct Transfer {
   Request* send;  ///< An address on the sending node.

@@ -3,6 +3,7 @@
 #include <weft/firmware.h>
 
 #include "firmware/firmware.hpp"
+#include "messaging/allowance.hpp"
 #include "messaging/dma_driver.hpp"
 #include "messaging/version_note.hpp"
 #include "messaging/wire.hpp"
@@ -28,15 +29,20 @@ class Extension final : public Driver, private Handlers {
 
   Extension(Pool& pool, TakeRequest take_request, TakeMessage take_message)
       : pool_(pool),
-        dma_(pool, fragment_bytes),
+        dma_(pool, fragment_bytes, allowance()),
         take_request_(take_request),
         take_message_(take_message) {
     dma_.set_handlers(*this);
+    longest_whole_ = dma_.longest_whole();
   }
 
   void send(std::uint64_t destination, const void* header, const void* data,
             std::size_t bytes) override {
     dma_.send(destination, header, data, bytes);
+    is_full_ = dma_.is_full();
+  }
+  void send_whole(std::uint64_t destination, const void* header, Request& request) override {
+    dma_.send_whole(destination, header, request);
     is_full_ = dma_.is_full();
   }
   void wait_for_room() {
@@ -65,6 +71,12 @@ class Extension final : public Driver, private Handlers {
     const auto* envelope = static_cast<const Envelope*>(message);
     if (envelope->kind != extension_kind) return handlers_->message_arrived(source, message, bytes);
     arrived_.push(Arrival::keep(pool_, source, *envelope, envelope + 1, bytes - header_bytes));
+  }
+  void whole_arrived(std::int32_t source, const void* header, const void* data) override {
+    handlers_->whole_arrived(source, header, data);
+  }
+  Request* claim(std::int32_t source, const void* header, std::size_t bytes) override {
+    return handlers_->claim(source, header, bytes);
   }
   void transfer_done(Request& request) override { handlers_->transfer_done(request); }
   bool is_awaited_by_tag(std::int32_t source, const void* header) override {
