@@ -13,7 +13,7 @@
 
 namespace weft::messaging {
 
-/// A message is a header of this size, and up to a fragment of data.
+/// A message is a header of this size, and up to a fragment of data unless it goes whole.
 inline constexpr std::size_t header_bytes = 24, fragment_bytes = 1024;
 inline constexpr std::size_t copied_bytes = 16;
 inline constexpr unsigned most_windows = 16;
