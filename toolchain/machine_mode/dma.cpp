@@ -61,6 +61,19 @@ void Dma::service(std::uint64_t conditions) {
   conditions &= interest_;
   if (conditions == 0) return;
   inbox_->news = true;
+  if (conditions != WEFT_ON_DMA_COMPLETION || inbox_->stalled || landings_ != 0) [[unlikely]]
+    return service_all(conditions);
+  // Mostly one short message has come, and that changes nothing else.
+  give_back_taken();
+  const std::uint64_t completion = weft_read(WEFT_DMA_COMPLETION);
+  if ((completion & WEFT_DMA_COMPLETION_FLAGS) != WEFT_DMA_BUFFER_FULL ||
+      messaging::Ticket::is_in(without_flags(completion)) || ring_is_full()) [[unlikely]]
+    return deliver_completions(completion);
+  --with_engine_;
+  deliver(completion);
+}
+
+[[gnu::noinline]] void Dma::service_all(std::uint64_t conditions) {
   if ((conditions & WEFT_ON_DMA_SENT) != 0) read_sent();
   if ((conditions & WEFT_ON_ALARM) != 0) end_grace();
   const std::uint32_t had = with_engine_;
@@ -71,14 +84,13 @@ void Dma::service(std::uint64_t conditions) {
     // is, the run ends as a deadlock.
     starving_ = true;
   }
-  if ((conditions & WEFT_ON_DMA_COMPLETION) != 0) deliver_completions();
+  if ((conditions & WEFT_ON_DMA_COMPLETION) != 0)
+    return deliver_completions(weft_read(WEFT_DMA_COMPLETION));
   update_interest();
 }
 
-void Dma::deliver_completions() {
-  std::uint64_t completion = 0;
-  do {
-    completion = weft_read(WEFT_DMA_COMPLETION);
+[[gnu::noinline]] void Dma::deliver_completions(std::uint64_t completion) {
+  while (true) {
     const std::uint64_t place = without_flags(completion);
     if ((completion & WEFT_DMA_BUFFER_FULL) != 0) {
       --with_engine_;
@@ -87,7 +99,9 @@ void Dma::deliver_completions() {
       const std::uint64_t slot = place / 8 - first_ticket_window_;
       slot < ticket_windows_ ? take_data(slot) : pass_on(completion);
     }
-  } while ((completion & WEFT_DMA_MORE) != 0);
+    if ((completion & WEFT_DMA_MORE) == 0) return update_interest();
+    completion = weft_read(WEFT_DMA_COMPLETION);
+  }
 }
 
 void Dma::pass_on(std::uint64_t completion) {
@@ -133,13 +147,14 @@ bool Dma::is_buffer(std::uint64_t address) const {
 }
 
 void Dma::recycle() {
-  for (std::uint32_t left = messaging::least(inbox_->taken - recycled_, Inbox::capacity); left != 0;
-       --left) {
-    const std::uint64_t completion = inbox_->ring[recycled_++ % Inbox::capacity];
-    const std::uint64_t buffer = without_flags(completion);
-    if ((completion & WEFT_DMA_BUFFER_FULL) == 0 || !is_buffer(buffer)) continue;
-    if (landings_ != 0) free_landing(buffer);
-    give(buffer);
+  if (landings_ != 0) free_landings();
+  give_back_taken();
+}
+
+[[gnu::always_inline]] inline void Dma::give_back_taken() {
+  for (std::uint32_t left = taken_count(); left != 0; --left) {
+    const std::uint64_t buffer = without_flags(inbox_->ring[recycled_++ % Inbox::capacity]);
+    if (is_buffer(buffer)) give(buffer);
   }
   while (with_engine_ < spare_buffers && give_new_buffer()) {
   }
@@ -159,7 +174,7 @@ void Dma::discard_deliveries() {
   } while (inbox_->taken != inbox_->delivered);
 }
 
-bool Dma::give_new_buffer() {
+[[gnu::always_inline]] inline bool Dma::give_new_buffer() {
   if (unused_end_ < std::max(buffers_begin_, landings_end_) + buffer_step()) return false;
   give(unused_end_ -= buffer_step());
   return true;
@@ -183,7 +198,7 @@ void Dma::read_sent() {
   inbox_->news = true;
 }
 
-void Dma::update_interest() {
+[[gnu::noinline]] void Dma::update_interest() {
   const bool awaits_sends = (has_errands_ && run_errands()) ||
                             inbox_->started[1] != inbox_->sent[1] ||
                             inbox_->started[0] - inbox_->sent[0] == inbox_->queue_depth;

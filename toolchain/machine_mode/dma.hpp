@@ -55,7 +55,9 @@ class Dma {
   static void start(std::uint64_t destination, const void* data, std::uint64_t command);
   bool ring_is_full() const { return inbox_->delivered - recycled_ >= messaging::Inbox::capacity; }
   bool can_deliver() const { return !inbox_->stalled && !ring_is_full(); }
-  void deliver_completions();
+  void service_all(std::uint64_t conditions);
+  /// Takes this one, and all that follow it.
+  void deliver_completions(std::uint64_t completion);
   void pass_on(std::uint64_t completion);
   void deliver(std::uint64_t completion) {
     inbox_->ring[inbox_->delivered++ % messaging::Inbox::capacity] = completion;
@@ -71,7 +73,12 @@ class Dma {
   void push(Buffers& list, std::uint64_t buffer) const;
   std::uint64_t pop(Buffers& list) const;
   bool is_buffer(std::uint64_t address) const;
+  /// The completions that the driver has taken since the last `recycle`.
+  std::uint32_t taken_count() const {
+    return messaging::least(inbox_->taken - recycled_, messaging::Inbox::capacity);
+  }
   void recycle();
+  void give_back_taken();
   bool give_new_buffer();
   void give(std::uint64_t buffer);
   void read_sent();
@@ -89,7 +96,7 @@ class Dma {
   bool run_errands();
   void return_ticket();
   bool find_landing(messaging::Ticket& ticket);
-  void free_landing(std::uint64_t buffer);
+  void free_landings();
   void send_data();
   void start_errand(Lane lane, const void* data, std::uint64_t command);
   void end_errand(Lane lane);

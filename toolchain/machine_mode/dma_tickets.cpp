@@ -106,10 +106,15 @@ bool Dma::find_landing(Ticket& ticket) {
   return true;
 }
 
-void Dma::free_landing(std::uint64_t buffer) {
-  const Ticket& ticket = Ticket::in(buffer);
-  if (ticket.step == Ticket::Step::landed && ticket.receive == nullptr && --landings_ == 0)
-    landings_end_ = landings_begin_;
+void Dma::free_landings() {
+  for (std::uint32_t index = 0; index < taken_count(); ++index) {
+    const std::uint64_t buffer =
+        messaging::without_flags(inbox_->ring[(recycled_ + index) % Inbox::capacity]);
+    if (!is_buffer(buffer)) continue;
+    const Ticket& ticket = Ticket::in(buffer);
+    if (ticket.step == Ticket::Step::landed && ticket.receive == nullptr && --landings_ == 0)
+      landings_end_ = landings_begin_;
+  }
 }
 
 void Dma::send_data() {

@@ -105,8 +105,9 @@ void DmaDriver::wait(std::uint64_t conditions) {
 }
 
 // The kernel's interrupt handler may write to the inbox at any time. A fence comes just before each
-// use of it, so the result does not depend on how far the emulator lets the hart run ahead.
-void DmaDriver::handle_news() {
+// use of it, so the result does not depend on how far the emulator lets the hart run ahead. The
+// compiler must not split this function, which would put a jump after the first fence.
+[[gnu::noipa]] void DmaDriver::handle_news() {
   weft_fence();
   if (!(inbox_.is_attended = inbox_.news)) return;
   inbox_.news = false;

@@ -14,6 +14,7 @@ class MatchQueue {
   explicit MatchQueue(Pool& pool) : pool_(pool) {}
 
   bool empty() const { return items_.empty(); }
+  bool is_indexed() const { return shapes_ != 0; }
   T* front() const { return items_.front(); }
   T* const* head() const { return items_.head(); }
 

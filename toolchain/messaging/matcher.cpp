@@ -33,18 +33,6 @@ Matcher::Matcher(Pool& pool, Driver& driver, Alerts& alerts, Publish publish)
   pool.keep_room_for(weft_read(WEFT_NODES) * (peers_.allowance() * Pool::unit + for_each_peer));
 }
 
-void Matcher::post(Request& request) {
-  request.stage = Stage::under_way;
-  if (request.operation <= Operation::synchronous_send) {
-    send(request);
-  } else if (request.operation == Operation::receive) {
-    receive(request);
-  } else {
-    post_other(request);
-  }
-  if (has_backlog_) send_backlog();
-}
-
 void Matcher::post_other(Request& request) {
   switch (request.operation) {
     case Operation::receive_claimed:
@@ -72,22 +60,13 @@ void Matcher::poll() {
   if (has_backlog_) send_backlog();
 }
 
-void Matcher::wait(std::uint64_t conditions) {
-  driver_.wait(conditions);
-  if (has_backlog_) send_backlog();
-}
-
 void Matcher::finish(Request& request, Outcome outcome) {
   if (request.operation == Operation::held_send) {
     --held_sends_;
     news_ = true;
     return pool_.give_back(&request, sizeof(Request) + request.bytes);
   }
-  request.outcome = outcome;
-  if (publish_ != nullptr) return publish_(request);
-  request.finished = true;
-  news_ = true;
-  if (request.watcher != nullptr) alerts_.add(*request.watcher);
+  finish_programs(request, outcome);
 }
 
 }  // namespace weft::messaging

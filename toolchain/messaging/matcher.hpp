@@ -27,10 +27,23 @@ class Matcher final : private Handlers {
 
   Matcher(Pool& pool, Driver& driver, Alerts& alerts, Publish publish);
 
-  void post(Request& request);
+  void post(Request& request) {
+    request.stage = Stage::under_way;
+    if (request.operation <= Operation::synchronous_send) {
+      send(request);
+    } else if (request.operation == Operation::receive) {
+      receive(request);
+    } else {
+      post_other(request);
+    }
+    if (has_backlog_) send_backlog();
+  }
   void poll();
   /// Sleeps until something happens or one of `conditions` holds, and deals with it.
-  void wait(std::uint64_t conditions);
+  void wait(std::uint64_t conditions) {
+    driver_.wait(conditions);
+    if (has_backlog_) send_backlog();
+  }
 
   /// Whether, since the last call, a message has begun to wait or a request has finished without
   /// being published.
@@ -50,7 +63,7 @@ class Matcher final : private Handlers {
   // matcher_send.cpp
   void send(Request& request);
   /// Any but a message of one fragment that can go at once.
-  void send_otherwise(const Peer& peer, Request& request);
+  void send_otherwise(Request& request);
   void send_when_possible(Request& request);
   /// The driver has room.
   void dispatch(Request& request);
@@ -79,6 +92,7 @@ class Matcher final : private Handlers {
   Request* claim(std::int32_t source, const void* header, std::size_t bytes) override;
   void transfer_done(Request& request) override;
   bool is_awaited_by_tag(std::int32_t source, const void* header) override;
+  void take_any(std::int32_t source, const Envelope& envelope, std::size_t bytes);
   void take_among_early(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
   void take_in_turn(Peer& peer, const Envelope& envelope, const void* data, std::size_t bytes);
   /// Any numbered message that does not begin one of the program's.
@@ -94,6 +108,7 @@ class Matcher final : private Handlers {
   Arrival& keep_unexpected(Peer& peer, const Envelope& envelope, const void* data,
                            std::size_t bytes);
   void receive(Request& request);
+  void receive_otherwise(Request& request);
   void receive_waiting(Request& request, Arrival& arrival);
   void unpost(Request& receive);
   void probe(Request& request);
@@ -133,6 +148,14 @@ class Matcher final : private Handlers {
   void send_wants();
 
   void finish(Request& request, Outcome outcome);
+  /// The same, for a request that is known to be the program's own.
+  void finish_programs(Request& request, Outcome outcome) {
+    request.outcome = outcome;
+    if (publish_ != nullptr) return publish_(request);
+    request.finished = true;
+    news_ = true;
+    if (request.watcher != nullptr) alerts_.add(*request.watcher);
+  }
   /// For the request that is being posted. Its caller looks at it next, so it is no news; and a
   /// loop that probes and then waits would otherwise never sleep.
   void finish_at_once(Request& request, Outcome outcome) {

@@ -21,6 +21,10 @@ std::uint16_t lead_of(const Envelope& envelope, const Peer& peer) {
   return static_cast<std::uint16_t>(envelope.sequence - peer.next_to_receive);
 }
 
+bool is_next(const Envelope& envelope, const Peer& peer) {
+  return envelope.sequence == peer.next_to_receive && peer.early == nullptr;
+}
+
 }  // namespace
 
 inline void Matcher::repay(Peer& peer, unsigned units) {
@@ -77,12 +81,33 @@ Arrival& Matcher::keep_unexpected(Peer& peer, const Envelope& envelope, const vo
 
 void Matcher::message_arrived(std::int32_t source, const void* message, std::size_t bytes) {
   const Envelope& envelope = *static_cast<const Envelope*>(message);
-  const void* data = &envelope + 1;
   bytes -= sizeof envelope;
+  // Mostly it is a whole message, in its turn, that fits the oldest receive.
+  Peer* const peer = peers_.find(source);
+  Request* const receive = posted_.front();
+  if (peer == nullptr || receive == nullptr || envelope.kind != Kind::eager ||
+      envelope.length != bytes || !is_next(envelope, *peer) ||
+      !receive->key().takes({envelope.context, source, envelope.tag}) || receive->bytes < bytes ||
+      receive->stage != Stage::posted || posted_.is_indexed()) {
+    return take_any(source, envelope, bytes);
+  }
+  peer->credit += envelope.credit;
+  ++peer->next_to_receive;
+  repay(*peer, cost(bytes));
+  posted_.remove(*receive);
+  receive->stage = Stage::under_way;
+  describe(*receive, source, envelope, nullptr);
+  copy(receive->data, &envelope + 1, bytes);
+  finish_programs(*receive, Outcome::ok);
+}
+
+[[gnu::noinline]] void Matcher::take_any(std::int32_t source, const Envelope& envelope,
+                                         std::size_t bytes) {
+  const void* data = &envelope + 1;
   Peer& peer = peers_[source];
   peer.credit += envelope.credit;
   if (envelope.kind > Kind::withdraw) return take_unnumbered(peer, envelope, data, bytes);
-  if (envelope.sequence != peer.next_to_receive || peer.early != nullptr) [[unlikely]]
+  if (!is_next(envelope, peer)) [[unlikely]]
     return take_among_early(peer, envelope, data, bytes);
   take_in_turn(peer, envelope, data, bytes);
 }
@@ -90,8 +115,7 @@ void Matcher::message_arrived(std::int32_t source, const void* message, std::siz
 Request* Matcher::claim(std::int32_t source, const void* header, std::size_t bytes) {
   const Envelope& envelope = *static_cast<const Envelope*>(header);
   Peer& peer = peers_[source];
-  const bool is_next = envelope.sequence == peer.next_to_receive && peer.early == nullptr;
-  if (envelope.kind != Kind::eager || envelope.length != bytes || !is_next) return nullptr;
+  if (envelope.kind != Kind::eager || envelope.length != bytes || !is_next(envelope, peer)) return nullptr;
   Request* receive = first_receive_for(source, envelope);
   if (receive == nullptr || receive->bytes < bytes) return nullptr;
   peer.credit += envelope.credit;
@@ -237,6 +261,12 @@ bool Matcher::is_awaited_by_tag(std::int32_t source, const void* header) {
 }
 
 void Matcher::receive(Request& request) {
+  if (!unexpected_.empty() || !withholders_.empty()) return receive_otherwise(request);
+  request.stage = Stage::posted;
+  posted_.push(request);
+}
+
+[[gnu::noinline]] void Matcher::receive_otherwise(Request& request) {
   if (Arrival* arrival = unexpected_.first_message(request.key())) {
     unexpected_.remove(*arrival);
     return receive_waiting(request, *arrival);

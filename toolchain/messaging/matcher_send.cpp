@@ -30,15 +30,15 @@ inline void Matcher::transmit(Peer& peer, Envelope envelope, const void* data, s
 }
 
 void Matcher::send(Request& request) {
-  Peer& peer = peers_[request.peer];
+  Peer* const peer = peers_.find(request.peer);
   const std::size_t bytes = request.length = request.bytes;
   const unsigned units = cost(bytes);
-  const bool goes_whole = request.operation == Operation::send && bytes <= fragment_bytes &&
-                          bytes < eager_below_ && units <= peer.credit;
-  if (!goes_whole || peer.withholds || driver_.is_full()) [[unlikely]]
-    return send_otherwise(peer, request);
-  peer.credit -= units;
-  transmit(peer, Envelope::of(Kind::eager, request), request.data, bytes);
+  const bool is_short = request.operation == Operation::send && bytes <= fragment_bytes &&
+                          bytes < eager_below_;
+  if (!is_short || peer == nullptr || units > peer->credit || peer->withholds || driver_.is_full()) [[unlikely]]
+    return send_otherwise(request);
+  peer->credit -= units;
+  transmit(*peer, Envelope::of(Kind::eager, request), request.data, bytes);
   if (!driver_.is_full()) [[likely]]
     return finish_at_once(request, Outcome::ok);
   request.progress = bytes;
@@ -46,7 +46,8 @@ void Matcher::send(Request& request) {
   has_backlog_ = true;
 }
 
-[[gnu::noinline]] void Matcher::send_otherwise(const Peer& peer, Request& request) {
+[[gnu::noinline]] void Matcher::send_otherwise(Request& request) {
+  const Peer& peer = peers_[request.peer];
   const std::size_t units = eager_cost(request);
   // Credit may be on its way back.
   if (peer.credit < (units <= peers_.allowance() ? units : offer_cost)) poll();

@@ -36,11 +36,14 @@ class Peers {
   /// The credit that a peer starts with.
   std::uint32_t allowance() const { return allowance_; }
 
+  Peer* find(std::int32_t id) const {
+    Peer* peer = bucket(id);
+    while (peer != nullptr && peer->id != id) peer = peer->next_in_bucket;
+    return peer;
+  }
   Peer& operator[](std::int32_t id) {
-    for (Peer* peer = bucket(id); peer != nullptr; peer = peer->next_in_bucket) {
-      if (peer->id == id) return *peer;
-    }
-    return add(id);
+    Peer* peer = find(id);
+    return peer != nullptr ? *peer : add(id);
   }
 
  private:
