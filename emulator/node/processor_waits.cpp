@@ -36,6 +36,8 @@ void Processor::wait_for_machine(bool interruptible) {
 
 void Processor::catch_up() {
   if (fiber_.finishing()) return;
+  // A stretch runs on a little past the alarm that ends it.
+  if ((interrupt_mask_ & WEFT_ON_ALARM) != 0 && can_backdate()) backdate_interrupt(alarm_);
   wait_for_machine(can_backdate());
   observed_at_ = hart_.cycle();
   begin_stretch();
