@@ -115,7 +115,8 @@ void Matcher::message_arrived(std::int32_t source, const void* message, std::siz
 Request* Matcher::claim(std::int32_t source, const void* header, std::size_t bytes) {
   const Envelope& envelope = *static_cast<const Envelope*>(header);
   Peer& peer = peers_[source];
-  if (envelope.kind != Kind::eager || envelope.length != bytes || !is_next(envelope, peer)) return nullptr;
+  if (envelope.kind != Kind::eager || envelope.length != bytes || !is_next(envelope, peer))
+    return nullptr;
   Request* receive = first_receive_for(source, envelope);
   if (receive == nullptr || receive->bytes < bytes) return nullptr;
   peer.credit += envelope.credit;

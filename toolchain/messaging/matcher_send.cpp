@@ -33,9 +33,10 @@ void Matcher::send(Request& request) {
   Peer* const peer = peers_.find(request.peer);
   const std::size_t bytes = request.length = request.bytes;
   const unsigned units = cost(bytes);
-  const bool is_short = request.operation == Operation::send && bytes <= fragment_bytes &&
-                          bytes < eager_below_;
-  if (!is_short || peer == nullptr || units > peer->credit || peer->withholds || driver_.is_full()) [[unlikely]]
+  const bool is_short =
+      request.operation == Operation::send && bytes <= fragment_bytes && bytes < eager_below_;
+  if (!is_short || peer == nullptr || units > peer->credit || peer->withholds || driver_.is_full())
+      [[unlikely]]
     return send_otherwise(request);
   peer->credit -= units;
   transmit(*peer, Envelope::of(Kind::eager, request), request.data, bytes);
