@@ -16,7 +16,7 @@ class PollPacer {
 
   /// Notes a poll, and returns how many cycles old the hart's view of the machine may be.
   sim::Cycle allowed_age(sim::Cycle now) {
-    constexpr std::uint64_t patience = 256, share = 128, longest_tight_loop = 1'000;
+    constexpr std::uint64_t patience = 1024, share = 128, longest_tight_loop = 1'000;
     if (now - last_poll_ > longest_tight_loop) reset();
     if (polls_++ == 0) first_poll_ = now;
     last_poll_ = now;

@@ -71,6 +71,8 @@ class Processor final : public cpu::Bus, private sim::Handler {
     if (detached_ != nullptr) [[unlikely]]
       settle_detached();
   }
+  /// What it has just observed was no poll in vain.
+  void note_progress() { pacer_.reset(); }
 
   /// Wakes the hart, if it is asleep and now has a reason to wake.
   void conditions_raised();

@@ -173,7 +173,7 @@ class Fifos final : public Interface {
   }
 
   void free_places(ReceiveFifo& fifo) const {
-    while (!fifo.read_at.empty() && fifo.read_at.front() <= node().now()) fifo.read_at.pop();
+    while (!fifo.read_at.empty() && fifo.read_at.front() < node().now()) fifo.read_at.pop();
   }
 
   void receive(const network::Packet& packet) override {
@@ -220,6 +220,7 @@ class Fifos final : public Interface {
       const std::uint64_t arrival = lane == Lane::reply || requests_too ? waiting(lane) : 0;
       if (arrival == 0 || ((arrival & WEFT_SYSTEM) != 0 && !by.in_machine_mode())) continue;
       receiving_[lane].words.pop();
+      by.note_progress();
       open_lane_ = lane;
       open(by, static_cast<std::uint32_t>(arrival >> WEFT_LENGTH_SHIFT) / word_bytes);
       show_arrivals();
