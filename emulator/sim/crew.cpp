@@ -12,7 +12,7 @@ void nap() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
 
 }  // namespace
 
-Crew::Crew(const ThreadPlan& plan) : heeds_load_(plan.heeds_load) {
+Crew::Crew(const ThreadPlan& plan) : heeds_load_(plan.heeds_load), load_(plan.partitions) {
   try {
     for (ThreadId thread = plan.partitions; thread < plan.threads; ++thread)
       workers_.emplace_back([this, thread] { work(thread); });

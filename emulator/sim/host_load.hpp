@@ -19,15 +19,23 @@ class LoadMonitor {
  public:
   using Duration = std::chrono::nanoseconds;
 
-  /// Once the threads have fallen behind, it is false for many times as long as they lost.
+  /// `partitions` of the host's running threads are this process's, even while workers rest.
+  explicit LoadMonitor(std::uint32_t partitions);
+
+  /// Once the threads have fallen behind, it is false for many times as long as they lost, and then
+  /// until a core is idle.
   bool has_spare_cores();
   /// CPU time that did no work.
   void note_spinning(Duration time) { spun_.fetch_add(time.count(), std::memory_order_relaxed); }
 
  private:
+  bool finds_idle_core() const;
+
+  std::uint32_t partitions_;
   std::atomic<Duration::rep> spun_ = 0;
   std::mutex mutex_;
   std::chrono::steady_clock::time_point reviewed_at_, rests_until_;
+  bool is_resting_ = true;
   Duration worked_{};  ///< By the last review.
   Duration lead_{};    ///< Over one thread on a core of its own.
 };
