@@ -38,8 +38,9 @@ class InterleavingNetwork : public RouterNetwork {
   /// than its head.
   void note_congestion(NodeId node, const Parcel& parcel, Cycle length, Cycle end) {
     if (congestion_ == nullptr) return;
-    const Cycle delay = end - std::min(end, parcel.injected + way_of(parcel) + length);
-    congestion_->note({parcel.sender, node, parcel.injected * scale_, end * scale_, length * scale_,
+    const Cycle injected = parcel.sent + parcel.queued_for;
+    const Cycle delay = end - std::min(end, injected + way_of(parcel) + length);
+    congestion_->note({parcel.sender, node, injected * scale_, end * scale_, length * scale_,
                        delay * scale_, parcel.size_class});
   }
 

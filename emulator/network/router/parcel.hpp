@@ -20,10 +20,10 @@ enum class Fate : std::uint8_t { sound, lost, cut_off };
 
 /// What the train model moves in one step: the same bufferful of flits from each packet of a train.
 struct Car {
-  Cycle tail_at = 0;        ///< When its last flit reaches the buffer that it is in.
-  std::uint32_t flits = 0;  ///< Of all its packets.
-  std::uint32_t room = 0;   ///< The credits that it takes: as many as for one of them.
-  bool first = true, last = true;
+  Cycle tail_at = 0;            ///< When its last flit reaches the buffer that it is in.
+  std::uint32_t flits = 0;      ///< Of all its packets.
+  std::uint32_t room : 30 = 0;  ///< The credits that it takes: as many as for one of them.
+  bool first : 1 = true, last : 1 = true;
 };
 
 /// The part of a parcel that is plain bytes. What every hop reads comes first.
@@ -42,13 +42,14 @@ struct Waybill {
   Destination destination;
 
   NodeId source = 0;
-  NodeId sender = 0;             ///< The node that injected it.
-  std::uint32_t collisions = 0;  ///< Times discarded or deflected.
-  std::uint32_t position = 0;    ///< Of a multicast in its tree, or of a probe along its trail.
+  NodeId sender = 0;           ///< The node that injected it.
+  std::uint32_t position = 0;  ///< Of a multicast in its tree, or of a probe along its trail.
   std::uint32_t all_flits = 0;
   std::uint16_t job = 0;
+  std::uint16_t collisions = 0;   ///< Times discarded or deflected.
+  std::uint32_t queued_for = 0;   ///< From `sent` until it left its injection queue.
   RouteHeader first_header = {};  ///< For sending it again.
-  Cycle sent = 0, injected = 0;
+  Cycle sent = 0;
   sim::Time lead = 0;  ///< As in Packet.
   Label label;
   sim::Random random{0, ""};  ///< Its own, so that no draw depends on the order of routers.
@@ -81,6 +82,8 @@ struct alignas(64) Parcel : Whereabouts, Waybill {
   /// Removes what `pack` wrote from the front of `mail`.
   void unpack(std::span<const std::byte>& mail);
 };
+
+static_assert(sizeof(Parcel) == 256, "a large machine has millions under way");
 
 /// Parcels keep their addresses, and their vectors' storage from one use to the next.
 class ParcelPool {

@@ -2,6 +2,7 @@
 // cycle's work, arbitration, and collisions.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -105,7 +106,8 @@ class RouterNetwork : public Network, private Calendar::Worker {
   bool admit(InputChannel& input);
   /// The front packet has started to leave its injection queue.
   void leave_queue(NodeId node, Parcel& parcel) {
-    parcel.injected = calendar_.now();
+    parcel.queued_for =
+        static_cast<std::uint32_t>(std::min<Cycle>(calendar_.now() - parcel.sent, UINT32_MAX));
     --terminals_.gate(node, parcel.lane).queued;
     terminals_.check_room(node, parcel.lane);
   }
