@@ -65,8 +65,9 @@ machine_mode_program(kernel 0x1000 0x7000 0x100 0x1000 3072 messaging/basics.cpp
 set(linux_calls areas.cpp files.cpp heap.cpp mappings.cpp process.cpp signals.cpp timers.cpp waits.cpp)
 list(TRANSFORM linux_calls PREPEND kernel/)
 set_source_files_properties(${linux_calls} PROPERTIES COMPILE_OPTIONS "-Os")
-# The firmware has little room, and these seldom run.
-set_source_files_properties(messaging/overflow_receive.cpp messaging/overflow_send.cpp PROPERTIES COMPILE_OPTIONS "-Os")
+# The firmware has little room, and most messages do without these.
+set_source_files_properties(messaging/overflow_receive.cpp messaging/overflow_send.cpp messaging/index.cpp
+                            messaging/peers.cpp PROPERTIES COMPILE_OPTIONS "-Os")
 machine_mode_program(firmware 0x8000 0x10000 0x7000 0x8000 2048 ${matching})
 
 # What the drivers link into a user's own bare program, kernel or firmware.

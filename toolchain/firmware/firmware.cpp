@@ -30,12 +30,15 @@ void publish(Request& request) {
   tell_program(is_news);
 }
 
+/// Faults on a wild pointer, through which the DMA engine would reach the kernel's memory.
+void touch(const void* data) { (void)*static_cast<const volatile char*>(data); }
+
 bool has_work(const WorkQueue& queue) { return queue.taken != load_shared(queue.posted); }
 
 }  // namespace
 
 void dma_port::attach(Inbox& inbox) {
-  dma.attach(inbox, [](const void*, std::uint64_t, bool) {});
+  dma.attach(inbox, [](const void* data, std::uint64_t, bool) { touch(data); });
 }
 void dma_port::send(std::uint64_t destination, const void* data, std::uint64_t command) {
   dma.send(destination, data, command);
@@ -44,6 +47,7 @@ void dma_port::add_to_group(const std::int32_t* nodes, std::size_t count) {
   machine_mode::Dma::add_to_group(nodes, count);
 }
 void dma_port::open_window(void* data, std::uint64_t command) {
+  touch(data);
   machine_mode::Dma::open_window(data, command);
 }
 void dma_port::fetch(std::uint64_t buffer) { dma.fetch(buffer); }

@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { longest = 16384, batch = 12, rounds = 6 };
 static unsigned char out[batch][longest], in[batch][longest + 1];
@@ -71,6 +72,23 @@ static void truncate_one(void) {
   MPI_Wait(&send, MPI_STATUS_IGNORE);
 }
 
+/* All ranks send to all, more than the receivers have room for, while those compute or sleep. */
+static void flood(int bytes) {
+  enum { each = 40 };
+  MPI_Request* sends = malloc(sizeof *sends * each * (size_t)ranks);
+  out[0][bytes - 1] = (unsigned char)rank;
+  for (int index = 0; index < each * ranks; index++)
+    MPI_Isend(out, bytes, MPI_BYTE, index % ranks, index / ranks, MPI_COMM_WORLD, &sends[index]);
+  rank % 2 == 0 ? compute(20000) : (void)usleep(2000);
+  for (int index = each * ranks - 1; index >= 0; index--) {
+    MPI_Recv(in, bytes, MPI_BYTE, index % ranks, index / ranks, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    REQUIRE(in[0][bytes - 1] == index % ranks);
+  }
+  MPI_Waitall(each * ranks, sends, MPI_STATUSES_IGNORE);
+  free(sends);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* Rank 1 is away for ten times as long as rank 0 may take. */
 static void need_no_calls(void) {
   const long away = 500000;
@@ -110,6 +128,13 @@ int main(int argc, char** argv) {
   srand((unsigned)rank + 1);
   for (int round = 0; round < rounds; round++) shift(round);
   truncate_one();
+  MPI_Barrier(MPI_COMM_WORLD);
+  flood(1025);
+  flood(5000);
   if (argc > 1) need_no_calls();
+  if (rank == 0) { /* To a rank that has ended. */
+    usleep(5000);
+    MPI_Send(out, 2000, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+  }
   MPI_Finalize();
 }
