@@ -86,7 +86,7 @@ def train_contention(chance: random.Random) -> Case:
 def train_free_path(chance: random.Random) -> Case:
     size = int(2 ** chance.uniform(0, 19))
     # A small machine would start flit by flit.
-    return Case(routed_machine(chance, nodes=128), f"contend one {size}", FLIT, TRAIN)
+    return Case(routed_machine(chance, nodes=512), f"contend one {size}", FLIT, TRAIN)
 
 
 STUDIES = {

@@ -108,7 +108,7 @@ TEST_CASE("programs run in trains where those are accurate, and the report names
 
 TEST_CASE("trains count the packets, flits and hops that the flit model does") {
   const Shell shell;
-  const std::string run = " -t torus:9x8" + own("contend shift 30000");
+  const std::string run = " -t torus:20x13" + own("contend shift 6000");
   const Leaves trains = shell.report(run), flits = shell.report(model("flit") + run);
   for (const std::string count : {"packets", "flits", "hops"})
     CHECK(trains.whole("/network/" + count) == flits.whole("/network/" + count));
@@ -121,14 +121,14 @@ TEST_CASE("the flit model relieves trains under congestion, and only then") {
     const Leaves report = shell.report(run);
     return report.number("/network/congested_packets") / report.number("/network/packets");
   };
-  CHECK(share_by_flit("-t mesh:9x8" + own("contend one 4000000")) == 0);
-  CHECK(share_by_flit("-t mesh:9x8" + own("contend shift 30000")) > 0.5);
+  CHECK(share_by_flit("-t mesh:20x13" + own("contend one 1000000")) == 0);
+  CHECK(share_by_flit("-t mesh:20x13" + own("contend shift 6000")) > 0.5);
 }
 
 TEST_CASE("trains, and their relief at any scale, give one result however the machine is run") {
   const Shell shell;
-  for (const std::string& run : {" -t mesh:12x12" + own("contend shift 30000"),
-                                 " -m paragon -t mesh:9x8" + own("contend permutations 9000")}) {
+  for (const std::string& run : {" -t mesh:20x13" + own("contend shift 20000"),
+                                 " -m paragon -t mesh:20x13" + own("contend many-to-one 4000")}) {
     CAPTURE(run);
     const std::string whole = shell.report("--threads 1" + run).without_host();
     shell.output("mpirun -n 2 weft run -q --engine interpreter --report divided.json" + run);

@@ -187,7 +187,7 @@ Trial random_trial(sim::Random& random) {
                                     "hex3:4x4",   "hex6:4x3",     "hypercube:16",
                                     "tree:15",    "quadtree:21",  "shuffle-exchange:16",
                                     "pm2i:16",    "dragonfly:12", "mesh:1x1",
-                                    "torus:5x13"});
+                                    "torus:13x20"});
   const std::vector<std::string> settings{
       "model=" + any({"flit", "packet", "auto", "auto"}),
       "switching=" + any({"circuit", "store-and-forward", "cut-through", "wormhole", "wormhole",

@@ -65,7 +65,7 @@ TEST_CASE("zero-load latency equals the formula of each switching method, in eve
     return least + static_cast<std::uint32_t>(random.below(most - least + 1));
   };
   const Settings topologies{"mesh:5x4",    "torus:4x5", "hypercube:32",
-                            "fat-tree:20", "bus:20",    "mesh:5x13"};
+                            "fat-tree:20", "bus:20",    "mesh:5x53"};
   for (int round = 0; round < 2'000; ++round) {
     Config config = configure(topologies[random.below(topologies.size())], {});
     config.model = static_cast<Model>(from_to(0, 3));
@@ -88,7 +88,7 @@ TEST_CASE("a buffer that does not cover the credit loop costs what it does in Bo
   for (const char* model : {"model=flit", "model=packet", "model=train"}) {
     for (std::uint32_t buffer = 1; buffer <= 6; ++buffer) {
       for (const std::uint32_t flits : {1U, 4U, 8U, 21U}) {
-        Config config = configure("mesh:4x17", {model});
+        Config config = configure("mesh:4x65", {model});
         config.buffer_flits = buffer;
         config.packet_flits = flits;
         CAPTURE(model, buffer, flits);
@@ -173,7 +173,7 @@ TEST_CASE("patterns are defined as in BookSim") {
 }
 
 TEST_CASE("deadlock is refused, found when allowed, and cured by virtual channels") {
-  for (const char* model : {"model=flit", "model=packet"}) {
+  for (const char* model : {"model=flit", "model=packet", "model=train"}) {
     for (const char* switching : {"switching=wormhole", "switching=store-and-forward",
                                   "switching=cut-through", "switching=circuit"}) {
       CAPTURE(model, switching);
@@ -190,6 +190,14 @@ TEST_CASE("deadlock is refused, found when allowed, and cured by virtual channel
       CHECK((stuck == measure("ring:4", settings, "uniform", 1, 12'000, 2)));
     }
   }
+}
+
+TEST_CASE("a deadlock among trains is found") {
+  const Settings settings{"model=train", "routing=one-way", "packet_flits=16", "virtual_channels=1",
+                          "allow_deadlock=true"};
+  const LoadPoint stuck = measure("ring:300", settings, "tornado", 1, 2'000);
+  CHECK(stuck.statistics.packets_by_flit == 0);
+  CHECK_THAT(stuck.deadlock, has_text("(vc 0) and waits for"));
 }
 
 TEST_CASE("a deadlock is found while the rest of the network still moves") {

@@ -1,5 +1,5 @@
-// Measures for how much of a run the train model's traffic has been held up by other traffic. That
-// is the only time in which the model can be wrong.
+// Measures for how much of a run packets have been held up by other traffic. That is the only
+// time in which trains can be far wrong.
 #pragma once
 
 #include <algorithm>
@@ -53,11 +53,10 @@ class CongestionMeter {
     // Packets that are under way together wait together, so that time counts once.
     Cycle gap = delivery.end - std::min(delivery.end, reading.last_delivery);
     reading.last_delivery += gap;
-    // A stream that arrives at full speed loses nothing, however long its packets have queued.
+    // A lone stream loses nothing while it comes at full speed, or faster than the node takes it,
+    // however long its packets have queued.
     if (std::exchange(reading.last_source, delivery.source) == delivery.source)
-      gap -= std::min(gap, delivery.length);
-    // Where the node itself is the bottleneck, the network's errors do not show.
-    if (reading.last_refusal > delivery.injected) return;
+      gap -= reading.last_refusal > delivery.injected ? gap : std::min(gap, delivery.length);
     const Cycle counted = std::min(delivery.delay, gap);
     if (counted == 0) return;
     reading.congested += counted;

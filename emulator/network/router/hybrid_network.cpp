@@ -12,7 +12,7 @@ constexpr Cycle congestion_parts = 6;
 /// A small machine starts flit by flit, for as long as a link takes over this many packets. A
 /// program that is congested from the start then never meets a train, and loses little if it is
 /// not.
-constexpr std::uint64_t first_packets = 4096, most_nodes_that_start_by_flit = 64;
+constexpr std::uint64_t first_packets = 4096, most_nodes_that_start_by_flit = 256;
 /// Flits are scaled up once the nodes could have sent this many packets in their congested time,
 /// which takes the host about a second.
 constexpr std::uint64_t affordable_packets = 1 << 20;

@@ -2,7 +2,7 @@
 //
 // Who gets a congested link turns on arbiters that act in every cycle, which no coarser model
 // follows to better than a tenth or so. That does not matter while congestion takes a small share
-// of the run. When it has taken more at any node, all nodes send through a second copy of the
+// of the run. When it has taken more at any node, all nodes send through another copy of the
 // routers, flit by flit, until the share is small again. For long messages that copy has wider
 // flits and a slower clock, which keeps its dynamics and saves most of its cost.
 #pragma once

@@ -20,6 +20,8 @@ enum class Fate : std::uint8_t { sound, lost, cut_off };
 
 /// What the train model moves in one step: the same bufferful of flits from each packet of a train.
 struct Car {
+  static constexpr std::uint32_t room_limit = 1U << 30;
+
   Cycle tail_at = 0;            ///< When its last flit reaches the buffer that it is in.
   std::uint32_t flits = 0;      ///< Of all its packets.
   std::uint32_t room : 30 = 0;  ///< The credits that it takes: as many as for one of them.

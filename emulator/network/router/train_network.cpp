@@ -73,7 +73,7 @@ void TrainNetwork::couple_cars(InputChannel& queue, Parcel& parcel) {
     Parcel& car = begin == 0 ? parcel : parcels_.take();
     if (begin != 0) car.follow(parcel);
     car.car = {.flits = full_packets * (end - begin) + std::clamp(last_flits, begin, end) - begin,
-               .room = std::min(end - begin, buffer_flits_) % (1U << 30),
+               .room = std::min(end - begin, buffer_flits_) % Car::room_limit,
                .first = begin == 0,
                .last = end == parcel.flits};
     arrive(queue, car);
