@@ -48,8 +48,9 @@ int main(int argc, char** argv) {
   MPI_Comm_size(WORLD, &size);
   if (argc != 3) MPI_Abort(WORLD, 2);
   bytes = atoi(argv[2]);
-  out = malloc((size_t)size * (size_t)bytes + 1);
-  in = malloc((size_t)size * (size_t)bytes + 1);
+  const size_t room = (size_t)bytes * (strcmp(argv[1], "one") == 0 ? 1 : (size_t)size);
+  out = malloc(room);
+  in = malloc(room);
 
   if (strcmp(argv[1], "alltoall") == 0) {
     MPI_Alltoall(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, WORLD);

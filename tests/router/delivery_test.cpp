@@ -225,7 +225,8 @@ TEST_CASE("every packet is delivered exactly once, and no accepted network deadl
   Statistics all;
   for (int round = 0; round < 600; ++round) {
     const Trial trial = random_trial(random);
-    const Outcome outcome = flood(*trial.fabric, 1);
+    const bool is_large = trial.fabric->topology().nodes() > 100;
+    const Outcome outcome = flood(*trial.fabric, 1, {.packets = is_large ? 3U : 30U});
     INFO(trial.description << "\n" << outcome.stuck);
     CHECK((outcome.damaged == 0 && sorted(outcome.delivered) == sorted(outcome.expected)));
     all.merge(outcome.statistics);

@@ -53,7 +53,8 @@ bool HybridNetwork::can_send(NodeId node, Lane lane) {
 }
 
 std::uint32_t HybridNetwork::next_train(std::uint64_t packets) const {
-  if (!is_relieved()) return fabric_.trains().next_train(packets);
+  if (!is_relieved())
+    return fabric_.trains().next_train(packets, fabric_.clock().cycle_at(partition_.now()));
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(packets, relief_.scale));
 }
 

@@ -51,10 +51,14 @@ TrainPlan::TrainPlan(const Fabric& fabric) {
     most_packets = std::max(train_flits / flits, least_packets + 1);
 }
 
-// Trains of equal length take equal turns at an arbiter.
-std::uint32_t TrainPlan::next_train(std::uint64_t packets) const {
+std::uint32_t TrainPlan::next_train(std::uint64_t packets, Cycle now) const {
   if (most_packets == 1 || packets < least_packets) return 1;
-  const std::uint64_t trains = std::min(divide_up(packets, most_packets), packets / least_packets);
+  // Buffers hold whole trains, so long ones would swallow all of a short run's congestion unseen.
+  constexpr std::uint64_t trains_in_a_run = 256;
+  const std::uint64_t longest =
+      std::clamp<std::uint64_t>(now / (trains_in_a_run * pace), least_packets + 1, most_packets);
+  // Trains of equal length take equal turns at an arbiter.
+  const std::uint64_t trains = std::min(divide_up(packets, longest), packets / least_packets);
   return static_cast<std::uint32_t>(divide_up(packets, trains));
 }
 

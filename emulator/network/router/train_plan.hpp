@@ -16,8 +16,8 @@ struct TrainPlan {
   TrainPlan() = default;
   explicit TrainPlan(const Fabric& fabric);
 
-  /// How many of a message's `packets` that are still to be sent go next, together.
-  std::uint32_t next_train(std::uint64_t packets) const;
+  /// How many of a message's `packets` that are still to be sent go next, together, at `now`.
+  std::uint32_t next_train(std::uint64_t packets, sim::Cycle now) const;
 
   /// The longest that a packet waits in the routers for others of its own message.
   sim::Cycle own_wait() const { return link_gap == 0 ? 0 : head_start + pace; }
