@@ -10,8 +10,8 @@ namespace weft::sim {
 ThreadPlan plan_threads(ThreadRequest asked, std::uint32_t nodes, bool has_tasks,
                         const Cluster& cluster) {
   constexpr std::uint32_t most_by_default = 16, nodes_per_worker = 2;
-  // With fewer nodes, a window holds too little work to pay for its barrier, or to beat a worker.
-  const std::uint32_t nodes_per_partition = has_tasks ? 512 : 256;
+  // With fewer nodes, a window holds too little work to pay for its barrier.
+  constexpr std::uint32_t nodes_per_partition = 256;
   const std::uint32_t own_nodes = std::max(nodes / cluster.size(), 1U);
   // A launcher has already started a process for each core that is ours to use.
   const std::uint32_t cores = cluster.size() > 1 ? 1 : std::min(usable_cores(), most_by_default);
