@@ -123,7 +123,8 @@ bool Matcher::send_verdict_or_wonder(Overflow& overflow) {
     return true;
   }
   if (overflow.wonder == Overflow::no_question || overflow.awaits_note) return false;
-  if (std::exchange(overflow.wonders_offered, 0) > 1) news_ = true;  // One that waits may have lost.
+  // One that waits may have lost.
+  if (std::exchange(overflow.wonders_offered, 0) > 1) news_ = true;
   ask(overflow, std::exchange(overflow.wonder, Overflow::no_question));
   return true;
 }
