@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
 #include "machine/machine_file.hpp"
 #include "machine/other_names.hpp"
@@ -56,7 +55,8 @@ void assign(const sim::Parameter& parameter, const Setting& setting) {
 bool is_size_key(std::string_view key) { return sim::folded(key) == "nodes"; }
 
 void put_size_last(std::vector<Setting>& settings) {
-  std::ranges::stable_partition(settings, std::not_fn(is_size_key), &Setting::key);
+  std::stable_partition(settings.begin(), settings.end(),
+                        [](const Setting& setting) { return !is_size_key(setting.key); });
 }
 
 const sim::Parameter& find_key(const sim::Parameters& parameters, std::string_view key) {

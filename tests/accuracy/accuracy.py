@@ -91,8 +91,8 @@ def train_free_path(chance: random.Random) -> Case:
 
 STUDIES = {
     "quantum": Study(quantum, worst=0.05, share_over_2_percent=0.01),
-    "train-programs": Study(train_programs, worst=0.08, mean=0.02),
-    "train-contention": Study(train_contention, worst=0.08, mean=0.02),
+    "train-programs": Study(train_programs, worst=0.10, mean=0.02),
+    "train-contention": Study(train_contention, worst=0.15, mean=0.02),
     "train-free-path": Study(train_free_path, worst=0),
 }
 

@@ -12,7 +12,8 @@ using namespace weft::test;
 TEST_CASE("workers change neither the output nor the report of a program with long stretches") {
   const Shell shell;
   for (const std::string& interface : interfaces) {
-    for (const auto& [limit, status] : {std::pair{"1s", "ok"}, {"25ms", "time-limit"}}) {
+    for (const auto& ending : {std::pair{"1s", "ok"}, {"25ms", "time-limit"}}) {
+      const char *limit = ending.first, *status = ending.second;
       const auto run = [&](const std::string& how) {
         const Outcome outcome =
             shell.run(fmt::format("weft run -q --report r.json --time-limit {} {}{}{}", limit, how,

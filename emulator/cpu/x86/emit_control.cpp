@@ -120,7 +120,7 @@ const Emitter::Node& Emitter::arrive(std::size_t index) {
   return node;
 }
 
-/// `checked` says that the counter has just been settled and checked.
+/// `checked` says that the counter has just been checked.
 void Emitter::go_to(Address pc, bool checked) {
   const std::optional<std::size_t> target = node_at(pc);
   if (!target) return leave_for(pc, checked);
@@ -138,6 +138,7 @@ void Emitter::leave_for(Address pc, bool checked) {
     settle_for_check();
     a_.jns(defer([this, pc] { interpret(pc); }));
   }
+  settle(0);  // After its check, a branch may have taken some of the count back for its target.
   link(Inst::kIdJmp, pc);
 }
 

@@ -37,7 +37,8 @@ class InterleavingNetwork : public RouterNetwork {
   /// The parcel's tail has left the network at `end`. Alone, it might have taken `length` longer
   /// than its head.
   void note_congestion(NodeId node, const Parcel& parcel, Cycle length, Cycle end) {
-    if (congestion_ == nullptr) return;
+    // One that was cut off may have left the network at a switch.
+    if (congestion_ == nullptr || parcel.fate != Fate::sound) return;
     const Cycle injected = parcel.sent + parcel.queued_for;
     const Cycle delay = end - std::min(end, injected + way_of(parcel) + length);
     congestion_->note({parcel.sender, node, injected * scale_, end * scale_, length * scale_,

@@ -31,6 +31,7 @@ Packet Parcel::view() const {
 void Parcel::follow(const Parcel& first) {
   heading = {};
   packets = first.packets;
+  fate = Fate::lost;  // No node ever sees it.
   trail.clear();
   payload.clear();
   group.clear();

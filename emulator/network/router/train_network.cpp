@@ -116,7 +116,8 @@ void TrainNetwork::request_link(InputChannel& input) {
   }
   const Bid bid = static_cast<std::uint8_t>(number_of(output) - outlet.turn);
   outlet.bid = std::min(outlet.bid, bid);
-  if (outlet.kind == PortKind::node) terminals_.prefetch(outlet.router, input.front());
+  if (outlet.kind == PortKind::node && input.front().fate == Fate::sound)
+    terminals_.prefetch(outlet.router, input.front());
   movers_.push_back({&input, &outlet, bid});
 }
 

@@ -165,7 +165,8 @@ class Fifos final : public Interface {
     ReceiveFifo& fifo = receiving_[packet.lane];
     free_places(fifo);
     if (fifo.packets + fifo.read_at.size() == depth_) {
-      if (!fifo.read_at.empty()) resume_receiving(packet.lane, fifo.read_at.front());
+      if (!fifo.read_at.empty())
+        resume_receiving(packet.lane, std::max(fifo.read_at.front(), node().now() + 1));
       return false;
     }
     ++fifo.packets;
