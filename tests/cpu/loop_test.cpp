@@ -89,7 +89,7 @@ Bytes random_loop(Generator& generate, unsigned float_bytes) {
     words[index] |= branch_offset(4 * (target - index));
   }
   constexpr std::uint32_t branch_always = 0x63;
-  words.push_back(branch_always | branch_offset(-4 * size));
+  words.push_back(branch_always | branch_offset(0U - 4 * size));
   Bytes image(4096);
   std::memcpy(image.data(), words.data(), 4 * words.size());
   return image;
